@@ -1,0 +1,1 @@
+"""Exact linear systems, rational functions and real roots. Nothing here knows of MDPs."""

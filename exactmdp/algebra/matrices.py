@@ -1,0 +1,85 @@
+"""Sparse matrices of elements."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .elements import size
+from .vectors import Array, Vector
+
+_WORKING_SIZE = 2**29  # a product is formed in slices of about this many bits
+
+
+def spans(starts: Array, chosen: Array) -> tuple[Array, Array]:
+    """For segments that begin at `starts`: the positions inside the chosen ones, and where each now begins."""
+    lengths = starts[chosen + 1] - starts[chosen]
+    new_starts = starts_of(lengths)
+    return np.repeat(starts[chosen] - new_starts[:-1], lengths) + np.arange(new_starts[-1]), new_starts
+
+
+def starts_of(lengths: Array) -> Array:
+    """Where segments of these lengths begin, and where the last one ends."""
+    return np.concatenate(([0], np.cumsum(lengths))).astype(np.intp)
+
+
+def owners(starts: Array) -> Array:
+    """The segment that each position belongs to."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Compressed rows. A row may be empty, and entries that repeat a column add up."""
+
+    starts: Array
+    columns: Array
+    entries: Vector
+
+    @classmethod
+    def of(cls, height: int, rows: Array, columns: Array, entries: Vector) -> Matrix:
+        """A matrix from its entries and their places, in any order."""
+        order = np.argsort(rows, kind="stable")
+        return cls(starts_of(np.bincount(rows, minlength=height)), columns[order], entries.take(order))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def rows(self) -> Array:
+        """The row of each entry."""
+        return owners(self.starts)
+
+    def take(self, rows: Array) -> Matrix:
+        positions, starts = spans(self.starts, rows)
+        return Matrix(starts, self.columns[positions], self.entries.take(positions))
+
+    def keep(self, mask: Array) -> Matrix:
+        """The matrix with only the entries that the mask marks."""
+        if mask.all():
+            return self
+        return Matrix(starts_of(mask)[self.starts], self.columns[mask], self.entries.take(mask))
+
+    def transposed(self, height: int) -> Matrix:
+        return Matrix.of(height, self.columns, self.rows, self.entries)
+
+    def row_sums(self, values: Array) -> Array:
+        """Add up, row by row, one value for each entry."""
+        sums = np.zeros(len(self), dtype=values.dtype)
+        filled = self.starts[:-1] < self.starts[1:]
+        if len(values):
+            sums[filled] = np.add.reduceat(values, self.starts[:-1][filled])
+        return sums
+
+    def any_in_row(self, mask: Array) -> Array:
+        """Which rows have an entry that the mask marks."""
+        return np.bincount(self.rows[mask], minlength=len(self)) > 0
+
+    def __matmul__(self, vector: Vector) -> Vector:
+        denominator = self.entries.denominator * vector.denominator
+        slices = min(len(self), len(self.columns) * size(vector.denominator) // _WORKING_SIZE)
+        parts = [self.take(rows) for rows in np.array_split(np.arange(len(self)), slices)] if slices > 1 else [self]
+        sums = [part.row_sums(part.entries.numerators * vector.numerators[part.columns]) for part in parts]
+        return Vector(np.concatenate(sums), denominator)

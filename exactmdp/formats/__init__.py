@@ -1,0 +1,1 @@
+"""Files, and the models of other libraries."""

@@ -1,0 +1,1 @@
+"""The MDP, its policies, and numbers as users write them."""

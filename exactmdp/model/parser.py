@@ -1,0 +1,210 @@
+"""Arithmetic as people type it, parsed into an exact number or formula. Nothing is ever evaluated as code."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection
+
+from flint import fmpq, fmpz
+
+from ..algebra.elements import NUMBERS, Element, divide, simplest, size, split
+from ..algebra.expressions import variables
+from ..errors import LimitError, ModelError, quoted, suggestion
+from .rounding import Role, read_decimal
+
+MOST_CHARACTERS = 1_000_000
+MOST_NESTING = 50
+MOST_DIGITS = 100_000  # in a power, or after an "e"
+MOST_DEGREE = 1_000
+MOST_TERMS = 2_000
+MOST_SYMBOLS = 200
+_MOST_WORK = 50_000_000  # bits handled in one formula
+
+GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_PLAIN = re.compile(r"(-?[0-9]{1,99})(?:/(?!0)([0-9]{1,99}))?")
+_VULGAR = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_TOKEN = re.compile(rf"\s*(?:([0-9]*\s?[{_VULGAR}])|({DECIMAL})(\s*%)?|([^\W\d{_VULGAR}][^\W{_VULGAR}]*)|(\*\*|\S))")
+_SIGNS = str.maketrans("−–‒×·⋅∗÷⁄∕[]", "---****///()")
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+
+
+def canonical(name: str) -> str:
+    """The one spelling of a name: γ and gamma are the same."""
+    name = unicodedata.normalize("NFKC", name)
+    return GREEK.get(name, name)
+
+
+def parse(text: str, known: Collection[str], role: Role = Role.PLAIN) -> tuple[Element, list[str], float]:
+    """The value of a text, the names that its variables stand for, and the rounding that it may carry.
+
+    >>> parse("2γ/3 + ½", ["gamma"])[:2]
+    (2/3*x + 1/2, ['gamma'])
+    """
+    if plain := _PLAIN.fullmatch(text):
+        return divide(int(plain[1]), int(plain[2] or 1)), [], 0.0
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(f"an expression may have {MOST_CHARACTERS:,} characters; name its parts as parameters")
+    parser = _Parser(text, known, role)
+    try:
+        value = parser.sum(0)
+    except ZeroDivisionError:
+        raise ModelError(f"{quoted(text)} divides by zero") from None
+    if parser.tokens:
+        raise parser.unexpected()
+    return simplest(value), parser.names, parser.slack
+
+
+def _degree(polynomial: Element) -> int:
+    return int(polynomial.total_degree() if hasattr(polynomial, "total_degree") else polynomial.degree())
+
+
+def _height(part: Element) -> int:
+    return max(map(size, [part] if isinstance(part, NUMBERS) else part.coeffs()), default=1)
+
+
+def limited_power(base: Element, exponent: int) -> Element:
+    """A power, refused before it is formed if it would be past the limits."""
+    count = abs(exponent)
+    for part in split(base):
+        polynomial = not isinstance(part, NUMBERS) and part
+        trivial = not polynomial and part in (-1, 0, 1)
+        too_long = not trivial and count * max(1, _height(part) - 2) > MOST_DIGITS * math.log2(10)
+        if not too_long and polynomial:
+            used = sum(map(bool, part.degrees())) if hasattr(part, "degrees") else 1
+            degree = count * _degree(part)
+            too_long = degree > MOST_DEGREE or MOST_TERMS < min(
+                math.comb(len(part) + count - 1, count), math.comb(degree + used, used)
+            )
+        if too_long:
+            raise LimitError(
+                f"a power may have {MOST_DIGITS:,} digits, degree {MOST_DEGREE:,} and {MOST_TERMS:,} terms; "
+                "use a smaller exponent"
+            )
+    count = min(count, 2**20 + count % 2)  # only 0 and ±1 come here with more
+    return base**count if exponent >= 0 else divide(1, base**count)
+
+
+class _Parser:
+    """Recursive descent over (kind, value) tokens, kept last first."""
+
+    def __init__(self, text: str, known: Collection[str], role: Role) -> None:
+        self.text, self.role, self.slack, self.work = text, role, 0.0, 0
+        self.names: list[str] = []
+        self.tokens: list[tuple[str, Element]] = []
+        text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text.translate(_SIGNS))
+        for mixed, decimal, percent, name, sign in _TOKEN.findall(text.strip()):
+            if mixed:
+                top, bottom = unicodedata.normalize("NFKC", mixed[-1]).split("⁄")
+                self.tokens.append(("number", fmpz(mixed[:-1].strip() or 0) + fmpq(int(top), int(bottom))))
+            elif decimal:
+                self.tokens.append(("number", self.literal(decimal, 100 if percent else 1)))
+            elif name:
+                self.tokens += [("name", self.variable(part, known)) for part in _parts(name, known)]
+            else:
+                self.tokens.append(("^" if sign == "**" else sign, None))
+        self.tokens.reverse()
+        self.variables = variables(len(self.names))
+
+    def literal(self, decimal: str, divisor: int) -> Element:
+        if decimal.isdigit():
+            return divide(int(fmpz(decimal)), divisor)
+        exponent = decimal.lower().partition("e")[2]
+        if len(exponent) > 12 or abs(int(exponent or 0)) > MOST_DIGITS:
+            raise LimitError(f"{quoted(decimal)}: an exponent may be at most {MOST_DIGITS:,}")
+        value, slack = read_decimal(decimal, self.role)
+        self.slack += slack / divisor
+        return self.checked(simplest(value / divisor))
+
+    def variable(self, written: str, known: Collection[str]) -> int:
+        name = canonical(written)
+        if name not in known:
+            if name.lower() in ("nan", "inf", "infinity", "oo", "na", "none", "null"):
+                raise ModelError(f"{quoted(self.text)} is not a finite number")
+            near = suggestion(name, known)
+            cure = near if near.startswith("did") else "declare it under `parameters`, or write a number"
+            raise ModelError(f"unknown name {quoted(written)} in {quoted(self.text)}; {cure}")
+        if name not in self.names:
+            self.names.append(name)
+            if len(self.names) > MOST_SYMBOLS:
+                raise LimitError(f"an expression may have {MOST_SYMBOLS} names; give some of them numbers")
+        return self.names.index(name)
+
+    def peek(self) -> str:
+        return self.tokens[-1][0] if self.tokens else "end"
+
+    def unexpected(self) -> ModelError:
+        kind = self.peek()
+        if kind == ",":
+            return ModelError(f"{quoted(self.text)} has a comma; write a decimal point, and no thousands separator")
+        if kind == "number":
+            return ModelError(f"{quoted(self.text)} has two readings; put + or * before each number")
+        found = "it ends too soon" if kind == "end" else f"{quoted(kind)} is out of place"
+        return ModelError(f"cannot read {quoted(self.text)} as a number or formula: {found}")
+
+    def checked(self, value: Element) -> Element:
+        for part in split(value):
+            polynomial = not isinstance(part, NUMBERS)
+            self.work += _height(part) * (len(part) if polynomial else 1) + (64 * len(part) if polynomial else 0)
+            if self.work > _MOST_WORK or (polynomial and (len(part) > MOST_TERMS or _degree(part) > MOST_DEGREE)):
+                raise LimitError(
+                    f"{quoted(self.text)} is too large when multiplied out (the limits are degree {MOST_DEGREE:,} "
+                    f"and {MOST_TERMS:,} terms); give some of its names numbers, or shorten it"
+                )
+        return value
+
+    def sum(self, depth: int) -> Element:
+        total = self.product(depth)
+        while self.peek() in ("+", "-"):
+            adding = self.tokens.pop()[0] == "+"
+            term = self.product(depth)
+            total = self.checked(total + term if adding else total - term)
+        return total
+
+    def product(self, depth: int) -> Element:
+        total, divided = self.signed(depth), False
+        while (kind := self.peek()) in ("*", "/", "name", "("):
+            if kind in ("*", "/"):
+                divided = self.tokens.pop()[0] == "/"
+            elif divided:
+                raise ModelError(f"{quoted(self.text)} has two readings; use * or brackets after the division")
+            factor = self.signed(depth)
+            total = self.checked(divide(total, factor) if divided else total * factor)
+        return total
+
+    def signed(self, depth: int) -> Element:
+        if depth > MOST_NESTING:
+            raise LimitError(f"an expression may nest {MOST_NESTING} deep; write it with fewer brackets")
+        if self.peek() in ("+", "-"):
+            return self.signed(depth + 1) if self.tokens.pop()[0] == "+" else -self.signed(depth + 1)
+        base = self.atom(depth)
+        if self.peek() != "^":
+            return base
+        self.tokens.pop()
+        exponent = simplest(self.signed(depth + 1))
+        if not isinstance(exponent, int):
+            raise ModelError(f"{quoted(self.text)}: an exponent must be a whole number")
+        return self.checked(limited_power(base, exponent))
+
+    def atom(self, depth: int) -> Element:
+        if self.peek() not in ("number", "name", "("):
+            raise self.unexpected()
+        kind, value = self.tokens.pop()
+        if kind != "(":
+            return value if kind == "number" else self.variables[value]
+        inner = self.sum(depth + 1)
+        if self.peek() != ")":
+            raise self.unexpected()
+        self.tokens.pop()
+        return inner
+
+
+def _parts(name: str, known: Collection[str]) -> list[str]:
+    """A name, or the factors of a product of Greek letters written without signs, such as αγ or γp."""
+    parts = [part for part in re.split(f"([{''.join(GREEK)}])", name) if part]
+    return parts if canonical(name) not in known and all(canonical(part) in known for part in parts) else [name]
