@@ -79,6 +79,11 @@ def to_expression(element: Element, symbols: Sequence[Expr] = ()) -> Expr:
     return above * inverse
 
 
+def primitive(polynomial: Element) -> Element:
+    """The multiple of a polynomial that has coprime whole coefficients and a positive lowest term."""
+    return polynomial / _content(polynomial) * (1 if _lowest_coefficient(polynomial) > 0 else -1)
+
+
 def _content(polynomial: Element) -> Any:
     if isinstance(polynomial, fmpq_poly):
         return fmpq(polynomial.numer().content(), polynomial.denom())

@@ -11,6 +11,7 @@ from flint import fmpq, fmpz
 
 from ..algebra.elements import NUMBERS, Element, divide, simplest, size, split
 from ..algebra.expressions import variables
+from ..algebra.printing import GREEK
 from ..errors import LimitError, ModelError, quoted, suggestion
 from .rounding import Role, read_decimal
 
@@ -22,10 +23,6 @@ MOST_TERMS = 2_000
 MOST_SYMBOLS = 200
 _MOST_WORK = 50_000_000  # bits handled in one formula
 
-GREEK = {
-    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-    for letter in "αβγδεζηθικλμνξπρστυφχψω"
-}
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _PLAIN = re.compile(r"(-?[0-9]{1,99})(?:/(?!0)([0-9]{1,99}))?")
 _VULGAR = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
