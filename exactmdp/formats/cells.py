@@ -1,0 +1,21 @@
+"""Labels in spreadsheet cells, kept from being run as formulas."""
+
+import re
+
+# A label's own apostrophes count too, or the guard could not be undone. "#" would start a comment in our tables.
+_RISKY = re.compile(r"'*[=+\-@#\t\r\n＝＋－＠]")
+_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
+
+
+def guard(label: str) -> str:
+    """A label with an apostrophe before it, if a spreadsheet would take it for a formula.
+
+    >>> guard("=1+1"), guard("-3"), guard("in")
+    ("'=1+1", '-3', 'in')
+    """
+    return "'" + label if _RISKY.match(label) and not _NUMBER.fullmatch(label) else label
+
+
+def unguard(cell: str) -> str:
+    """The label that `guard` made this cell from."""
+    return cell[1:] if cell.startswith("'") and guard(cell[1:]) == cell else cell
