@@ -37,6 +37,11 @@ def canonical(name: str) -> str:
     return GREEK.get(name, name)
 
 
+def is_name(text: str) -> bool:
+    """Whether a formula can hold this as one name."""
+    return [token[3] for token in _TOKEN.findall(text)] == [text]
+
+
 def parse(text: str, known: Collection[str], role: Role = Role.PLAIN) -> tuple[Element, list[str], float]:
     """The value of a text, the names that its variables stand for, and the rounding that it may carry.
 
@@ -123,6 +128,8 @@ class _Parser:
         if name not in known:
             if name.lower() in ("nan", "inf", "infinity", "oo", "na", "none", "null"):
                 raise ModelError(f"{quoted(self.text)} is not a finite number")
+            if self.text.strip().upper() in ("N/A", "#N/A", "N.A."):
+                raise ModelError(f"{quoted(self.text)} is not a number; write 0 if there is none")
             near = suggestion(name, known)
             cure = near if near.startswith("did") else "declare it under `parameters`, or write a number"
             raise ModelError(f"unknown name {quoted(written)} in {quoted(self.text)}; {cure}")
