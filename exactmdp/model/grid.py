@@ -117,7 +117,7 @@ def gridworld(
     mark_of = {state: marks[r][c] for r, c, state in grid.places()}
     finals = {s: pays[mark] if reward_on == "leave" else 0 for s, mark in mark_of.items() if mark in final}
     terminal = {END: 0} if reward_on == "exit" and finals else dict(finals)
-    terminal |= _given_terminal(options.pop("terminal", None))
+    terminal.update(_given_terminal(options.pop("terminal", None)))
     totals = {mark: living + pay for mark, pay in pays.items()}
     transitions: list[tuple[Any, ...]] = []
     chance = _chances(slip, 2 if slip_to == "sides" else 4)
