@@ -52,9 +52,12 @@ class Block:
             found = self._by_characteristic_polynomial(right.numerators)
         else:
             entries = (*self._shifted.entries.numerators, self.diagonal)
-            one = next((entry**0 for entry in entries if isinstance(entry, POLYNOMIALS)))
+            one = next(entry**0 for entry in entries if isinstance(entry, POLYNOMIALS))
             found = eliminate(self._shifted, times(right.numerators, self.diagonal), one)
         return Vector(found.numerators, found.denominator * right.denominator)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_refinement"}  # SciPy's factors
 
     def _is_pencil(self) -> bool:
         thin = self.count > _FEW_UNKNOWNS and (self.matrix.rows != self.matrix.columns).sum() < 1.2 * self.count

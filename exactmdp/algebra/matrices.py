@@ -78,6 +78,8 @@ class Matrix:
         return np.bincount(self.rows[mask], minlength=len(self)) > 0
 
     def __matmul__(self, vector: Vector) -> Vector:
+        if vector.is_zero():
+            return Vector.zeros(len(self))
         denominator = self.entries.denominator * vector.denominator
         slices = min(len(self), len(self.columns) * size(vector.denominator) // _WORKING_SIZE)
         parts = [self.take(rows) for rows in np.array_split(np.arange(len(self)), slices)] if slices > 1 else [self]

@@ -80,6 +80,10 @@ class Root:
                 return found
             bits *= 2
 
+    def negated(self) -> Root:
+        mirrored: Any = self.polynomial(fmpz_poly([0, -1]))
+        return Root(mirrored * sign(mirrored[mirrored.degree()]), -self.high, -self.low)
+
     def index(self) -> int:
         """How many real roots of the polynomial are smaller."""
         return sum(1 for _ in _isolate(self.polynomial, -_bound(self.polynomial), self.low))

@@ -62,10 +62,14 @@ class Vector:
         return divide(self.numerators[index], self.denominator)
 
     def __add__(self, other: Vector) -> Vector:
+        if self.is_zero() or other.is_zero():
+            return other if self.is_zero() else self
         mine, theirs, shared = self._aligned(other)
         return Vector(mine + theirs, shared)
 
     def __sub__(self, other: Vector) -> Vector:
+        if other.is_zero():
+            return self
         mine, theirs, shared = self._aligned(other)
         return Vector(mine - theirs, shared)
 

@@ -171,6 +171,14 @@ class MDP(Displayed):
             model._check_numbers()
         return model
 
+    def starting(self, start: Any) -> MDP:
+        """A new model that starts in this state, or in this mapping of state to probability."""
+        scope = Scope(self.scope)
+        states, chances = _read_start(start, self.table, scope)
+        model = self.extended(scope, start_states=states, start_chances=chances)
+        model._check_start()
+        return model
+
     def extended(self, scope: Scope, values: Mapping[str, Any] | None = None, **attributes: Any) -> MDP:
         """A copy with another scope, new values in it, and any other attributes."""
         model = copy.copy(self)
@@ -182,7 +190,8 @@ class MDP(Displayed):
     @property
     def names(self) -> set[str]:
         """The names that values depend on."""
-        return {"gamma"} | self.table.probabilities.names | self.table.rewards.names | self.state_pay.names
+        columns = (self.table.probabilities, self.table.rewards, self.state_pay, self.start_chances)
+        return {"gamma"}.union(*(column.names for column in columns))
 
     @property
     def discount_alias(self) -> str | None:
@@ -238,13 +247,16 @@ class MDP(Displayed):
         self.__dict__["scope"] = scope.parameters
         _check_parameters(scope.parameters)
 
+    def _check_start(self) -> None:
+        ends = np.array([0, len(self.start_states)])
+        check_distributions(self.start_chances, ends, self.scope, lambda _: about("start", key="start"))
+
     def _check_numbers(self) -> None:
         table, scope = self.table, self.scope
         if "gamma" in reachable_names(scope, table.probabilities.names, stop="gamma"):
             raise ModelError("gamma is the discount, so no probability may use it; give that parameter another name")
         check_distributions(table.probabilities, table.first_row, scope, table.blame)
-        starts = np.array([0, len(self.start_states)])
-        check_distributions(self.start_chances, starts, scope, lambda _: about("start", key="start"))
+        self._check_start()
         undiscounted = scope | {"gamma": Parameter(gamma)}
         if self.discount_alias:
             undiscounted[self.discount_alias] = Parameter(gamma, gamma)

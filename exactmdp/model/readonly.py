@@ -6,14 +6,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, NoReturn
 
-from ..errors import ExactMDPError, quoted
+from ..algebra.printing import pretty
+from ..errors import ExactMDPError
 from .labels import Label
 
 _SHOWN = 50
 
 
+def _entry(value: Any) -> str:
+    try:
+        return repr(value)
+    except ValueError:  # Python refuses to print integers past 4,300 digits
+        return pretty(value)
+
+
 def _show(mapping: Mapping[Label, Any]) -> str:
-    entries = [f"{key!r}: {quoted(mapping[key], 2_000)}" for key in islice(mapping, _SHOWN)]
+    entries = [f"{key!r}: {_entry(mapping[key])}" for key in islice(mapping, _SHOWN)]
     return "{" + ", ".join(entries) + (f", ... ({len(mapping):,} in all)" if len(mapping) > _SHOWN else "") + "}"
 
 

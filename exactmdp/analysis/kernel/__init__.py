@@ -1,0 +1,1 @@
+"""The solvers. They see indices and elements, never labels or SymPy."""

@@ -1,0 +1,146 @@
+"""What a solver returns: values of states and of pairs, under one order."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...algebra.elements import Element
+from ...algebra.matrices import Matrix
+from ...algebra.orders import Order
+from ...algebra.vectors import Array, Vector
+from .expansion import Expansion
+from .oscillation import Oscillation
+from .process import Process
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """Values that may be infinite or unsettled. `terms` ends with the finite part; those before it diverge."""
+
+    terms: list[Vector]
+    order: Order
+    swinging: Array | None = None
+
+    @cached_property
+    def infinite(self) -> Array:
+        """The sign of each entry's first diverging term that is not 0, or 0 if there is none."""
+        signs = np.zeros(len(self.terms[-1]), dtype=np.int8)
+        for term in reversed(self.terms[:-1]):
+            if not term.is_zero():
+                found = self.order.signs(term)
+                signs = np.where(found, found, signs)
+        return signs
+
+    @cached_property
+    def unsettled(self) -> Array:
+        return np.asarray((self.infinite == 0) & (False if self.swinging is None else self.swinging))
+
+    @cached_property
+    def all_finite(self) -> bool:
+        return not (self.infinite.any() or self.unsettled.any())
+
+    def __len__(self) -> int:
+        return len(self.terms[-1])
+
+    def __getitem__(self, index: int) -> Element:
+        """An entry, as a float if it is infinite or nan."""
+        if self.infinite[index] or self.unsettled[index]:
+            return math.inf * int(self.infinite[index])
+        return self.terms[-1][index]
+
+    def agrees(self, other: Limits, order: Order) -> bool:
+        """Whether the values are the same, and where they are infinite the long-run averages too."""
+        if (self.infinite != other.infinite).any() or (self.unsettled != other.unsettled).any():
+            return False
+        return not any(
+            order.sign(self.terms[place][index] - other.terms[place][index])
+            for index, place in enumerate(np.where(self.infinite, -2, -1).tolist())
+            if not self.unsettled[index]
+        )
+
+
+class Answer:
+    """The values of a policy, or the optimal ones with a policy that earns them."""
+
+    process: Process
+    order: Order
+    choice: Array | None = None  # a pair for each state, if the answer is an optimum
+
+    @cached_property
+    def values(self) -> Limits:
+        raise NotImplementedError
+
+    @cached_property
+    def q(self) -> Limits:
+        raise NotImplementedError
+
+    @cached_property
+    def start(self) -> Limits:
+        """The expected value of the start distribution, as the only entry."""
+        return Limits(
+            [self.process.start @ term for term in self.values.terms], self.order, self._swinging(self.process.start)
+        )
+
+    @cached_property
+    def optimal(self) -> Array:
+        """Which pairs are best."""
+        raise NotImplementedError
+
+    def certificate(self) -> list[Vector]:
+        """The formulas whose signs the answer rests on. It holds until one of them has a root."""
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Drop the large working results that only `certificate` needs."""
+
+    def _swinging(self, rows: Matrix) -> Array | None:
+        return None
+
+
+class Endless(Answer):
+    """An answer over an endless horizon. For an optimum, `tight` marks the pairs that tie through each order."""
+
+    def __init__(self, expansion: Expansion, order: Order, choice: Array | None = None) -> None:
+        self.expansion, self.process, self.order, self.choice = expansion, expansion.process, order, choice
+        self.tight: dict[int, Array] = {}
+        self.evidence: list[Vector] = []
+
+    @cached_property
+    def oscillation(self) -> Oscillation | None:
+        return self.expansion.recurrence and Oscillation(self.expansion.recurrence, self.order)
+
+    def _swinging(self, rows: Matrix) -> Array | None:
+        return self.oscillation and self.oscillation.swinging(rows)
+
+    @cached_property
+    def values(self) -> Limits:
+        terms = [self.expansion.term(order) for order in self.expansion.orders]
+        swinging = self._swinging(self.expansion.chain.matrix)
+        return Limits(terms, self.order, self.oscillation and swinging | self.oscillation.inside)  # type: ignore[operator]
+
+    @cached_property
+    def q(self) -> Limits:
+        terms = [self.expansion.action_term(order) for order in self.expansion.orders]
+        return Limits(terms, self.order, self._swinging(self.process.matrix))
+
+    @cached_property
+    def optimal(self) -> Array:
+        values, owner = self.values, self.process.owner
+        if self.oscillation is None:
+            return self.tight[0]
+        settling = values.unsettled[owner] | ~self.oscillation.swinging(self.process.matrix)
+        return np.where(values.infinite[owner], self.tight[-1], self.tight[0] & settling)
+
+    def certificate(self) -> list[Vector]:
+        if self.oscillation is None:
+            return self.evidence
+        diverging = [term for limits in (self.values, self.q, self.start) for term in limits.terms[:-1]]
+        return self.evidence + diverging + self.oscillation.evidence
+
+    def forget(self) -> None:
+        self.evidence = []
+        self.expansion.advantages.clear()

@@ -1,0 +1,107 @@
+"""Finite horizons: V[k] = best over actions of r + γ P V[k - 1]."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ...algebra.elements import NUMBERS, size, split
+from ...algebra.orders import Order
+from ...algebra.vectors import Array, Vector, objects
+from ...errors import LimitError
+from .answers import Answer, Limits
+from .process import Process
+
+MOST_STEPS = 100_000
+MOST_SYMBOLIC_STEPS = 1_000
+MOST_WORK = 10**13  # transitions × steps × the average length of a value in bits
+
+
+class Horizon:
+    """The stages of value iteration, or with `chain` those of a fixed policy.
+
+    Only some stages are kept, since exact values lengthen with each step; the others are recomputed from those.
+    """
+
+    def __init__(self, process: Process, chain: Process | None, order: Order, initial: Vector, in_place: bool) -> None:
+        self.process, self.chain, self.order, self.in_place = process, chain, order, in_place
+        self._kept = {0: initial}
+        self._latest = (0, initial)
+
+    def check(self, steps: int) -> None:
+        """Refuse a number of steps that would take too long."""
+        process = self.process
+        most = MOST_STEPS if process.numeric else MOST_SYMBOLIC_STEPS
+        scales = (process.matrix.entries.denominator, split(process.discount)[1])
+        growth = sum(size(scale) - 2 for scale in scales if isinstance(scale, NUMBERS))
+        growth *= len(process) if self.in_place and len(process) < 50 else 1
+        work = len(process.matrix.columns) * steps * (2_000 + steps * growth // 2) * (1 if process.numeric else steps)
+        if steps > most or work > MOST_WORK:
+            cure = "fewer steps, or the endless horizon" if process.numeric else "fewer steps, or a number (--discount)"
+            raise LimitError(
+                f"{steps:,} steps are too many for this model (no model may take over {most:,}); use {cure}"
+            )
+
+    def values(self, steps: int) -> Vector:
+        known = max(k for k in self._kept if k <= steps) if steps < self._latest[0] else -1
+        done, values = (known, self._kept[known]) if known >= 0 else self._latest
+        for count in range(done + 1, steps + 1):
+            values = self.step(values)[0]
+            if count < 64 or count % (1 << math.isqrt(count).bit_length()) == 0:
+                self._kept[count] = values
+        self._latest = (steps, values)
+        return values
+
+    def best(self, q: Vector, starts: Array) -> Vector:
+        largest = self.order.maxima(Vector(q.numerators, q.denominator * self.process.sense), starts)
+        return Vector(largest.numerators, q.denominator)
+
+    def step(self, values: Vector, with_q: bool = False) -> tuple[Vector, Vector | None]:
+        """The next values, and the Q-values that they came from if those were needed or asked for."""
+        process, chain = self.process, self.chain
+        if not self.in_place:
+            q = process.backup(values) if chain is None or with_q else None
+            return chain.backup(values) if chain is not None else self.best(q, process.first_pair), q  # type: ignore[arg-type]
+        current, found = Vector(objects(values.elements())), []
+        for state in range(len(process)):
+            q = process.backup(current, np.arange(*process.first_pair[state : state + 2]))
+            new = self.best(q, np.array([0, len(q)])) if chain is None else chain.backup(current, np.array([state]))
+            found += q.elements() if with_q else []
+            current.numerators[state] = new[0]
+        return current, Vector(objects(found))
+
+
+class Stage(Answer):
+    """The answer with so many steps left. With none left, every action is worth the state's initial value."""
+
+    def __init__(self, horizon: Horizon, steps: int) -> None:
+        self.horizon, self.steps, self.process, self.order = horizon, steps, horizon.process, horizon.order
+
+    @cached_property
+    def values(self) -> Limits:
+        return Limits([self.horizon.values(self.steps)], self.order)
+
+    @cached_property
+    def q(self) -> Limits:
+        if not self.steps:
+            return Limits([self.horizon.values(0).take(self.process.owner)], self.order)
+        q = self.horizon.step(self.horizon.values(self.steps - 1), with_q=True)[1]
+        assert q is not None
+        return Limits([q], self.order)
+
+    def _shortfall(self) -> Vector:
+        q = self.q.terms[0]
+        return q - self.horizon.best(q, self.process.first_pair).take(self.process.owner)
+
+    @cached_property
+    def optimal(self) -> Array:
+        return np.asarray(self.order.signs(self._shortfall()) == 0)
+
+    @cached_property
+    def choice(self) -> Array:  # type: ignore[override]
+        return self.process.first_of(self.optimal)
+
+    def certificate(self) -> list[Vector]:
+        return [Stage(self.horizon, steps)._shortfall() for steps in range(1, self.steps + 1)]

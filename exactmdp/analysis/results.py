@@ -1,0 +1,171 @@
+"""What all results share: their question, labelled read-only mappings, and pickling."""
+
+from __future__ import annotations
+
+import io
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, NoReturn
+
+import sympy
+from flint import fmpq_mpoly, fmpq_poly, fmpz_poly
+
+from ..algebra.elements import terms
+from ..algebra.expressions import Exporter, Expr, integer, root_expression, to_expression, to_root, variables
+from ..algebra.orders import UNKNOWN, Point
+from ..algebra.vectors import Array
+from ..errors import ExactMDPError, ModelError, quoted
+from ..model.displayed import Displayed
+from ..model.labels import Label, position
+from ..model.mdp import MDP
+from ..model.parser import canonical
+from ..model.readonly import Frozen, Lazy
+from ..model.table import Table
+from .kernel.answers import Limits
+from .question import Question
+
+
+def reader(limits: Limits, symbols: Sequence[Expr]) -> Callable[[int], Expr]:
+    """A function that gives one entry in SymPy."""
+    order = limits.order
+    if isinstance(order, Point) and not order.side and order.root is not None:
+        root, x = root_expression(order.root), sympy.Dummy()
+
+        def at_point(index: int) -> Expr:
+            value = limits[index]
+            found = to_expression(value if isinstance(value, float) else order.limit(value), [x]).xreplace({x: root})
+            return found if isinstance(root, sympy.CRootOf) else found.expand()
+
+        return at_point
+    finite = Exporter(limits.terms[-1], symbols)
+
+    def entry(index: int) -> Expr:
+        if limits.infinite[index] != UNKNOWN:
+            return to_expression(limits[index]) if limits.infinite[index] or limits.unsettled[index] else finite(index)
+        rates = [to_expression(term[index], symbols) for term in limits.terms[:-1] if term[index]]
+        cases = [
+            (sympy.oo * side, relation(rate, 0)) for rate in rates for side, relation in ((1, sympy.Gt), (-1, sympy.Lt))
+        ]
+        rest = sympy.nan if limits.swinging is not None and limits.swinging[index] else finite(index)
+        return sympy.Piecewise(*cases, (rest, True))
+
+    return finite if limits.all_finite else entry
+
+
+def by_state(table: Table, read: Callable[[int], Any]) -> Mapping[Label, Any]:
+    return Lazy(table.states.__iter__, len(table.states), partial(position, index=table.index), read)
+
+
+def state_values(table: Table, limits: Limits, symbols: Sequence[Expr]) -> Mapping[Label, Expr]:
+    vector = limits.terms[-1]
+    if limits.all_finite and vector.denominator == 1 and set(map(type, vector.numerators)) == {int}:
+        made = {value: integer(value) for value in set(vector.numerators)}  # cheaper all at once than on demand
+        return Frozen(zip(table.states, map(made.__getitem__, vector.numerators)))
+    return by_state(table, reader(limits, symbols))
+
+
+def by_pair(table: Table, read: Callable[[int], Any]) -> Mapping[tuple[Label, Label], Any]:
+    def keys() -> Iterator[tuple[Label, Label]]:
+        return ((table.states[s], table.action(pair)) for s in table.active for pair in table.pairs(s))
+
+    def locate(key: Any) -> int:
+        if not isinstance(key, tuple) or len(key) != 2:
+            raise ModelError(f"the key is (state, action), not {quoted(key)}")
+        return table.pair(*key)
+
+    return Lazy(keys, len(table.action_codes) - int(table.terminal.sum()), locate, read)
+
+
+def chosen_actions(table: Table, choice: Array) -> Mapping[Label, Label]:
+    codes = table.action_codes[choice].tolist()
+    return Frozen((table.states[state], table.action_labels[codes[state]]) for state in table.active)
+
+
+def marked_actions(table: Table, mask: Array) -> Mapping[Label, tuple[Label, ...]]:
+    """For each state that has actions, those that the mask marks. A terminal state can be looked up too."""
+    return by_active_state(table, lambda state: tuple(table.action(pair) for pair in table.pairs(state) if mask[pair]))
+
+
+def by_active_state(table: Table, read: Callable[[int], Any]) -> Mapping[Label, Any]:
+    return Lazy(
+        lambda: map(table.states.__getitem__, table.active),
+        len(table.active),
+        partial(position, index=table.index),
+        read,
+    )
+
+
+def _polynomial_of(count: int, parts: list[Any]) -> Any:
+    return variables(count)[0].context().from_dict(dict(parts))
+
+
+class _Pickler(pickle.Pickler):
+    """Teaches pickle about FLINT's polynomials, without registering anything for the whole process."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, fmpq_mpoly):
+            return _polynomial_of, (thing.context().nvars(), terms(thing))
+        return (type(thing), (thing.coeffs(),)) if isinstance(thing, (fmpq_poly, fmpz_poly)) else NotImplemented
+
+
+class Result(Displayed):
+    """An answer to a question about a model."""
+
+    def __init__(self, question: Question, **parts: Any) -> None:
+        vars(self).update(question=question, **parts)
+
+    question: Question
+
+    @property
+    def model(self) -> MDP:
+        """The model, with the discount that was used."""
+        return self.question.model
+
+    @property
+    def discount(self) -> Expr:
+        return self.model.discount
+
+    @property
+    def horizon(self) -> int | None:
+        return self.question.horizon
+
+    @property
+    def symbols(self) -> tuple[Expr, ...]:
+        """The free symbols."""
+        return self.question.symbols
+
+    def _located(self, value: Any, named: Mapping[str, Any]) -> tuple[Question, Point | None]:
+        """The question with these values put in; an irrational value of the last free symbol comes back as a point."""
+        question = self.question
+        if not question.names:
+            raise ExactMDPError("nothing is free in this result; free a parameter, or the discount, and ask again")
+        if value is not None and not isinstance(value, Mapping):
+            if len(question.names) > 1:
+                raise ExactMDPError(f"several symbols are free; name them, as in .at({question.names[0]}=...)")
+            value = {question.names[0]: value}
+        values = {canonical(str(name)): given for name, given in {**(value or {}), **named}.items()}
+        for name, given in values.items():
+            if isinstance(given, sympy.Expr) and not given.is_Number and given.is_number:
+                rest = question.subs({other: v for other, v in values.items() if other != name})
+                if rest.names != [name] or (root := to_root(given)) is None:
+                    raise ModelError(
+                        f"{name} must be rational, or a real algebraic number if it is the last free symbol"
+                    )
+                return rest, Point(root)
+        return question.subs(values), None
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a result is read-only")
+
+    def __repr__(self) -> str:
+        return self.render()
+
+    def __getstate__(self) -> bytes:
+        kept = {k: v for k, v in vars(self).items() if not isinstance(getattr(type(self), k, None), cached_property)}
+        file = io.BytesIO()
+        _Pickler(file).dump(kept)
+        return file.getvalue()
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))

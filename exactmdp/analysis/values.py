@@ -1,0 +1,114 @@
+"""The values that `evaluate` and `solve` both report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from operator import attrgetter
+from typing import Any, Self, overload
+
+from ..algebra.expressions import Expr
+from ..algebra.orders import Point
+from ..errors import ExactMDPError, ModelError
+from ..model.labels import Label
+from .domain import Domain
+from .kernel.answers import Answer, Limits
+from .kernel.horizon import Stage
+from .piecewise import Ends, formula, spans
+from .question import Question
+from .results import Result, by_pair, by_state, reader, state_values
+from .sweep import Piece, Stretch
+
+VALUES, Q, START = attrgetter("values"), attrgetter("q"), attrgetter("start")
+
+
+def answer_at(question: Question, point: Point, near: Answer | None) -> Answer:
+    """The answer at an irrational value of the one free symbol."""
+    if not Domain(question).allows(point):
+        raise ModelError(f"that value of {question.names[0]} is out of range")
+    return question.answer(*question.at(point), near)
+
+
+class Values(Result):
+    """V and Q from one answer, or pieced together from those of a sweep."""
+
+    answer: Answer | None
+    pieces: list[Piece] | None
+
+    @property
+    def symbols(self) -> tuple[Expr, ...]:
+        """The free symbols."""
+        return () if self.point is not None else self.question.symbols
+
+    @property
+    def point(self) -> Point | None:
+        """The irrational value that the question's last symbol was given, if any."""
+        order = self.answer and self.answer.order
+        return order if isinstance(order, Point) and not order.side else None
+
+    @property
+    def discount(self) -> Expr:
+        discount = self.model.discount
+        return discount.xreplace({self.question.symbols[0]: self.ends(self.point.root)}) if self.point else discount
+
+    @cached_property
+    def ends(self) -> Ends:
+        return Ends()
+
+    def _reader(self, part: Callable[[Answer], Limits]) -> Callable[[int], Expr]:
+        if self.answer is not None:
+            return reader(part(self.answer), self.question.symbols)
+        return lambda index: formula(spans(self.pieces or [], part, index), part, index, self.symbols[0], self.ends)
+
+    @cached_property
+    def values(self) -> Mapping[Label, Expr]:
+        """V for each state."""
+        if self.pieces is None and self.answer is not None:
+            return state_values(self.model.table, self.answer.values, self.question.symbols)
+        return by_state(self.model.table, self._reader(VALUES))
+
+    @cached_property
+    def q(self) -> Mapping[tuple[Label, Label], Expr]:
+        """Q for each (state, action): the value of taking that action once, and then going on as V does."""
+        return by_pair(self.model.table, self._reader(Q))
+
+    @cached_property
+    def start_value(self) -> Expr | None:
+        """The expected value of the start state or distribution, if the model has one."""
+        return self._reader(START)(0) if self.model.start_states else None
+
+    @property
+    def steps_left(self) -> Sequence[Self]:
+        """Over a finite horizon, item k is the result with k steps left."""
+        if self.horizon is None:
+            raise ExactMDPError("this result has an endless horizon; ask with horizon=...")
+        return _StepsLeft(self)
+
+    def _with_steps(self, steps: int) -> Self:
+        question = replace(self.question, horizon=steps)
+
+        def staged(answer: Any) -> Stage:
+            return Stage(answer.horizon, steps)
+
+        pieces = self.pieces and [
+            Stretch(p.lower, p.upper, staged(p.answer)) if isinstance(p, Stretch) else replace(p, question=question)
+            for p in self.pieces
+        ]
+        return type(self)(question, answer=self.answer and staged(self.answer), pieces=pieces)
+
+
+class _StepsLeft(Sequence[Any]):
+    def __init__(self, last: Values) -> None:
+        self.last = last
+
+    def __len__(self) -> int:
+        return (self.last.horizon or 0) + 1
+
+    @overload
+    def __getitem__(self, steps: int) -> Any: ...
+    @overload
+    def __getitem__(self, steps: slice) -> list[Any]: ...
+    def __getitem__(self, steps: int | slice) -> Any:
+        chosen = range(len(self))[steps]
+        return self.last._with_steps(chosen) if isinstance(chosen, int) else list(map(self.last._with_steps, chosen))
