@@ -1,6 +1,7 @@
-"""Labels in spreadsheet cells, kept from being run as formulas."""
+"""Labels in cells, where a spreadsheet must not run them as formulas."""
 
 import re
+import unicodedata
 
 # A label's own apostrophes count too, or the guard could not be undone. "#" would start a comment in our tables.
 _RISKY = re.compile(r"'*[=+\-@#\t\r\n＝＋－＠]")
@@ -14,6 +15,11 @@ def guard(label: str) -> str:
     ("'=1+1", '-3', 'in')
     """
     return "'" + label if _RISKY.match(label) and not _NUMBER.fullmatch(label) else label
+
+
+def composed(label: str) -> str:
+    """The same for labels that differ only in how their accents are encoded."""
+    return unicodedata.normalize("NFC", label)
 
 
 def unguard(cell: str) -> str:

@@ -52,6 +52,16 @@ def _delimiter(text: str) -> str:
     return " " if len(last) > 1 and all(map(is_number, last)) else ","
 
 
+def _is_comma_column(text: str, matcher: Matcher) -> bool:
+    """Whether commas are the decimal marks of a single column, since what stands before them is no state or index."""
+    rows = [row for row in sheets.rows_of(text, ",") if row.width]
+    split = [row.cells for row in rows if row.width > 1]
+    numbers = all(len(cells) == 2 and is_number(",".join(cells)) for cells in split)
+    keys = [cells[0] for cells in split]
+    indexed = any(key in matcher.states for key in keys) or (len(keys) > 1 and _counts_up(keys))
+    return len(rows) > 1 and bool(split) and numbers and not indexed
+
+
 def _counts_up(cells: list[str]) -> bool:
     return cells == [str(place) for place in range(len(cells))]
 
@@ -76,7 +86,9 @@ class _Opening:
             return False
         if self.kind == "values":
             return heading(labels[1]) not in self.roles
-        return self.matcher.is_pair(labels[0], labels[1]) or any(map(is_number, labels[1:]))
+        if any(map(is_number, labels[1:])):
+            return True
+        return self.matcher.is_pair(labels[0], labels[1]) and not any(a in self.matcher.all_actions for a in labels[2:])
 
     def is_header(self, row: Row, below: Row) -> bool:
         if not row.cells[0] and below.cells[0] and _counts_up(row.cells[1:]):  # pandas, with its index
@@ -99,7 +111,14 @@ class _Opening:
         """The header, if there is one, and the rows under it."""
         rows, count = self.rows, len(self.matcher.model.states)
         for place, row in enumerate(rows[: sheets.MOST_TITLE_ROWS + 1]):
-            if self.is_header(row, rows[min(place + 1, len(rows) - 1)]):
+            below = rows[min(place + 1, len(rows) - 1)]
+            if self.is_header(row, below):
+                if (
+                    below.cells != row.cells
+                    and self.roles.get(heading(below.cells[0])) == "state"
+                    and self.is_header(below, below)
+                ):
+                    continue  # this row only groups the columns
                 return row, [later for later in rows[place + 1 :] if later.cells != row.cells or _is_numeric(later)]
             if self.is_data(row) or _is_numeric(row):
                 break
@@ -238,6 +257,8 @@ def entries_in_rows(rows: list[Row], kind: Kind, matcher: Matcher) -> list[Entry
 def entries_in_table(text: str, kind: Kind, matcher: Matcher) -> list[Entry]:
     """What a CSV, TSV or NumPy text file claims, with decimal commas undone."""
     delimiter, rows = _delimiter(text), list[Row]()
+    if kind == "values" and delimiter == "," and _is_comma_column(text, matcher):
+        delimiter = ";"
     for row in sheets.rows_of(text, delimiter):
         if row.width:
             rows.append(row)

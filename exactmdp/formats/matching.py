@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
 from ..errors import ModelError, about, quoted
 from ..model.labels import Label, position
 from ..model.mdp import MDP
+from .cells import composed
 
 _FLOAT = re.compile(r"-?[0-9]\.[0-9]+e\+[0-9]{2}|-?[0-9]{1,15}\.0+")
 
@@ -18,7 +18,7 @@ def _loose(text: str) -> str:
     """The same for (0,1) and (0, 1), for the two ways to encode é, and for 3 and the float 3.0."""
     if _FLOAT.fullmatch(text) and float(text).is_integer():
         return str(int(float(text)))
-    return re.sub(r", +", ",", unicodedata.normalize("NFC", text.strip())).replace("−", "-")
+    return re.sub(r", +", ",", composed(text.strip())).replace("−", "-")
 
 
 def _grouped(pairs: Iterable[tuple[str, Label]]) -> dict[str, list[Label]]:

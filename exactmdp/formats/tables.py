@@ -16,7 +16,7 @@ from ..model.builders import ONLY_ACTION
 from ..model.labels import misspelling
 from ..model.mdp import MDP
 from . import sheets
-from .cells import guard, unguard
+from .cells import composed, guard, unguard
 from .disk import at_line, on_line
 from .layout import setting_lines
 from .numerals import Numerals, is_ambiguous, is_number
@@ -106,9 +106,10 @@ def _check_split(row: Row, header: Row, columns: dict[str, int]) -> None:
         raise on_line(row.line, f"{quoted(number)} looks like one number in two cells; write it without the comma")
 
 
-def _labels(rows: list[Row], column: int, role: str) -> list[str]:
+def _labels(rows: list[Row], column: int, role: str, spellings: dict[str, str]) -> list[str]:
+    """A column's labels. An accent has two encodings that look alike, and a label keeps the first that it had."""
     cells = [row.cell(column) for row in rows]
-    labels = {cell: unguard(cell) for cell in set(cells)}
+    labels = {cell: spellings.setdefault(composed(unguard(cell)), unguard(cell)) for cell in dict.fromkeys(cells)}
     if "" in labels:
         cure = "fill it in, or start the row with '# ' if it is a note"
         raise on_line(rows[cells.index("")].line, f"the {role.replace('_', ' ')} is empty; {cure}")
@@ -156,8 +157,11 @@ def read_table(text: str, decimal: str | None) -> tuple[dict[str, Any], Locate]:
             sheets.check_width(row, header)
             if delimiter == ",":
                 _check_split(row, header, columns)
+    spellings: tuple[dict[str, str], ...] = {}, {}
     fields = [
-        _labels(rows, columns[role], role) if role in columns else [ONLY_ACTION] * len(rows)
+        _labels(rows, columns[role], role, spellings[role == "action"])
+        if role in columns
+        else [ONLY_ACTION] * len(rows)
         for role in ("state", "action", "next_state")
     ]
     numbers = {r: [row.cell(columns[r]) for row in rows] for r in ("probability", "reward", "cost") if r in columns}

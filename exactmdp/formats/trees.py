@@ -164,6 +164,8 @@ def read_yaml(text: str) -> tuple[Any, Locate]:
         builder.read(iter(parser.get_event, None))
     except yaml.MarkedYAMLError as error:
         mark, begun = error.problem_mark, error.context_mark
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and can meet its own limit before ours
+            raise on_line(mark.line + 1 if mark else None, _too_deep()) from None
         where = f" ({error.context} from line {begun.line + 1})" if begun and error.context else ""
         cure = "indent with spaces, close each bracket, and put text with any of , : [ ] { } # % in quotes"
         raise on_line(mark.line + 1 if mark else None, f"not valid YAML: {error.problem}{where}; {cure}") from None

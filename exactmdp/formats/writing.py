@@ -19,6 +19,7 @@ from ..model.mdp import MDP
 from ..model.numbers import Number, Parameter, as_expression
 from ..model.parser import is_name
 from ..model.rounding import ROUNDED_DIGITS
+from .cells import composed
 
 
 class Numeral(str):
@@ -47,17 +48,19 @@ def numeral(number: Number) -> Numeral:
 def as_texts(labels: Iterable[Label], noun: str) -> list[str]:
     """Each label as text, if that keeps them apart."""
     seen: dict[str, Label] = {}
+    texts = []
     for label in labels:
         text = str(fmpz(label) if type(label) is int else label)
-        if text in seen:
+        if (key := composed(text)) in seen:
             raise ModelError(
-                f"the {noun}s {quoted(seen[text])} and {quoted(label)} are the same as text, "
+                f"the {noun}s {quoted(seen[key])} and {quoted(label)} are the same as text, "
                 "and a file's labels are text; rename one"
             )
         if not text.isascii() and re.search("[\ud800-\udfff]", text):
             raise ModelError(f"the {noun} {quoted(label)} is not valid Unicode; rename it")
-        seen[text] = label
-    return list(seen)
+        seen[key] = label
+        texts.append(text)
+    return texts
 
 
 def _numerals(column: Column) -> list[Numeral]:

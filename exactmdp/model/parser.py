@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import operator
 import re
 import unicodedata
 from collections.abc import Collection
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpq_mpoly, fmpz
 
-from ..algebra.elements import NUMBERS, Element, divide, simplest, size, split
+from ..algebra.elements import NUMBERS, Element, Quotient, divide, simplest, size, split
 from ..algebra.expressions import variables
 from ..algebra.printing import GREEK
 from ..errors import LimitError, ModelError, quoted, suggestion
@@ -22,12 +23,15 @@ MOST_DEGREE = 1_000
 MOST_TERMS = 2_000
 MOST_SYMBOLS = 200
 _MOST_WORK = 50_000_000  # bits handled in one formula
+_MOST_BITS = 4_000_000  # in one polynomial
+_MOST_PASSING = 200_000  # terms that one step may form before any cancel
 
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _PLAIN = re.compile(r"(-?[0-9]{1,99})(?:/(?!0)([0-9]{1,99}))?")
 _VULGAR = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _TOKEN = re.compile(rf"\s*(?:([0-9]*\s?[{_VULGAR}])|({DECIMAL})(\s*%)?|([^\W\d{_VULGAR}][^\W{_VULGAR}]*)|(\*\*|\S))")
-_SIGNS = str.maketrans("−–‒×·⋅∗÷⁄∕[]", "---****///()")
+_SIGNS = str.maketrans("−–‒×·⋅∗÷⁄∕[]０１２３４５６７８９．－＋／％", "---****///()0123456789.-+/%")
+_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": divide}
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 
 
@@ -39,7 +43,7 @@ def canonical(name: str) -> str:
 
 def is_name(text: str) -> bool:
     """Whether a formula can hold this as one name."""
-    return [token[3] for token in _TOKEN.findall(text)] == [text]
+    return (token := _TOKEN.fullmatch(text)) is not None and token[4] == text
 
 
 def parse(text: str, known: Collection[str], role: Role = Role.PLAIN) -> tuple[Element, list[str], float]:
@@ -80,9 +84,10 @@ def limited_power(base: Element, exponent: int) -> Element:
         if not too_long and polynomial:
             used = sum(map(bool, part.degrees())) if hasattr(part, "degrees") else 1
             degree = count * _degree(part)
-            too_long = degree > MOST_DEGREE or MOST_TERMS < min(
-                math.comb(len(part) + count - 1, count), math.comb(degree + used, used)
-            )
+            too_long = degree > MOST_DEGREE
+            if not too_long:
+                terms = min(math.comb(len(part) + count - 1, count), math.comb(degree + used, used))
+                too_long = terms > MOST_TERMS or terms * count * (_height(part) - 2) > _MOST_BITS
         if too_long:
             raise LimitError(
                 f"a power may have {MOST_DIGITS:,} digits, degree {MOST_DEGREE:,} and {MOST_TERMS:,} terms; "
@@ -90,6 +95,21 @@ def limited_power(base: Element, exponent: int) -> Element:
             )
     count = min(count, 2**20 + count % 2)  # only 0 and ±1 come here with more
     return base**count if exponent >= 0 else divide(1, base**count)
+
+
+def _may_swell(left: Element, right: Element, sign: str) -> bool:
+    """Whether one step in several variables could form a huge polynomial, which FLINT would die of, not refuse.
+
+    A product can, and so can cancelling: (x^99 - 1)(y^99 - 1)/((x - 1)(y - 1)) has 9,801 terms.
+    """
+    parts = [part for value in (left, right) for part in split(value) if isinstance(part, fmpq_mpoly)]
+    cancelling = sign == "/" or isinstance(left, Quotient) or isinstance(right, Quotient)
+    if len(parts) < 2 or not (cancelling or sign == "*"):
+        return False
+    if math.prod(sorted(map(len, parts))[-2:]) > _MOST_PASSING:
+        return True
+    shared = (max(degrees) for degrees in zip(*(part.degrees() for part in parts)) if sum(d > 0 for d in degrees) > 1)
+    return cancelling and math.prod(shared) > _MOST_PASSING
 
 
 class _Parser:
@@ -151,23 +171,33 @@ class _Parser:
         found = "it ends too soon" if kind == "end" else f"{quoted(kind)} is out of place"
         return ModelError(f"cannot read {quoted(self.text)} as a number or formula: {found}")
 
+    def too_large(self) -> LimitError:
+        return LimitError(
+            f"{quoted(self.text)} is too large when multiplied out (the limits are degree {MOST_DEGREE:,} "
+            f"and {MOST_TERMS:,} terms, fewer if their numbers are long); give some of its names numbers, or shorten it"
+        )
+
     def checked(self, value: Element) -> Element:
         for part in split(value):
-            polynomial = not isinstance(part, NUMBERS)
-            self.work += _height(part) * (len(part) if polynomial else 1) + (64 * len(part) if polynomial else 0)
-            if self.work > _MOST_WORK or (polynomial and (len(part) > MOST_TERMS or _degree(part) > MOST_DEGREE)):
-                raise LimitError(
-                    f"{quoted(self.text)} is too large when multiplied out (the limits are degree {MOST_DEGREE:,} "
-                    f"and {MOST_TERMS:,} terms); give some of its names numbers, or shorten it"
-                )
+            if isinstance(part, NUMBERS):
+                self.work += size(part)
+            else:
+                self.work += (bits := len(part) * (_height(part) + 64))
+                if bits > _MOST_BITS or len(part) > MOST_TERMS or _degree(part) > MOST_DEGREE:
+                    raise self.too_large()
+        if self.work > _MOST_WORK:
+            raise self.too_large()
         return value
+
+    def combined(self, left: Element, sign: str, right: Element) -> Element:
+        if _may_swell(left, right, sign):
+            raise self.too_large()
+        return self.checked(_OPERATIONS[sign](left, right))
 
     def sum(self, depth: int) -> Element:
         total = self.product(depth)
         while self.peek() in ("+", "-"):
-            adding = self.tokens.pop()[0] == "+"
-            term = self.product(depth)
-            total = self.checked(total + term if adding else total - term)
+            total = self.combined(total, self.tokens.pop()[0], self.product(depth))
         return total
 
     def product(self, depth: int) -> Element:
@@ -177,8 +207,7 @@ class _Parser:
                 divided = self.tokens.pop()[0] == "/"
             elif divided:
                 raise ModelError(f"{quoted(self.text)} has two readings; use * or brackets after the division")
-            factor = self.signed(depth)
-            total = self.checked(divide(total, factor) if divided else total * factor)
+            total = self.combined(total, "/" if divided else "*", self.signed(depth))
         return total
 
     def signed(self, depth: int) -> Element:
