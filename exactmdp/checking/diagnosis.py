@@ -117,8 +117,8 @@ class _Floats:
             best.reduceat(q, starts) if self.weights is None else np.add.reduceat(q * self.weights, starts)
         )
 
-    def miss(self, q: Array, values: Array) -> float:
-        return float(np.abs((values if self.kind == "values" else q)[self.places] - self.claim).max())
+    def excess(self, q: Array, values: Array) -> Array:
+        return np.asarray((values if self.kind == "values" else q)[self.places] - self.claim)
 
     def may_solve(self, discount: float, best: Any) -> bool:
         """False if the claim is plainly no fixed point of this backup, which saves solving another model."""
@@ -126,7 +126,7 @@ class _Floats:
         needed = ~self.table.terminal if self.kind == "values" else self.table.action_codes >= 0
         known[self.places], needed[self.places] = self.claim, False
         q = self.q(known if self.kind == "values" else self.values(known, best), discount)
-        return bool(needed.any()) or self.miss(q, self.values(q, best)) <= 2 * self.allowed + 1e-9
+        return bool(needed.any()) or bool(np.abs(self.excess(q, self.values(q, best))).max() <= 2 * self.allowed + 1e-9)
 
     def nearest_iterate(self, start: Array, most: int) -> tuple[int, float, float, bool]:
         """The step nearest the claim, its miss, a bound on its rounding, and whether the iteration stays there."""
@@ -138,11 +138,14 @@ class _Floats:
             q = self.q(values, self.discount)
             before, values = values, self.values(q)
             rounding = self.discount * rounding + terms * 2.0**-52 * (1 + paid + np.abs(before).max())
-            miss, change = self.miss(q, values), np.abs(values - before).max()
+            excess, moves = self.excess(q, values), values - before
+            miss, change = np.abs(excess).max(), np.abs(moves).max()
             found = (steps, miss, rounding) if miss < found[1] else found
             # All later steps together move the values by at most change / (1 - γ).
             out_of_reach = steps > 1 and change <= (1 - self.discount) * (miss - min(found[1], self.allowed))
-            if out_of_reach or found[1] <= self.allowed < miss:
+            # Values that all rise, or all fall, go on doing so, and never return to a claim that they have passed.
+            passed = any((side * moves).min() >= 0 and (side * excess).max() > self.allowed for side in (1, -1))
+            if out_of_reach or passed or found[1] <= self.allowed < miss:
                 break
         return (*found, bool(not change and miss <= self.allowed))
 

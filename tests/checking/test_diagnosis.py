@@ -107,3 +107,14 @@ def test_the_audit_runs(capsys):
     runpy.run_path(Path(__file__).parents[2] / "examples" / "check_a_solver.py", run_name="__main__")
     printed = capsys.readouterr().out
     assert (printed.count("The values are right"), printed.count("The values are wrong")) == (2, 2)
+
+
+@pytest.mark.parametrize("discount", [0.95, 1])
+def test_iterates_that_rise_and_fall_are_found(discount):
+    generator = np.random.default_rng(2)
+    for steps in (1, 2, 3, 5, 8, 13):
+        matrices, rewards = generator.dirichlet(np.full(4, 0.3), (2, 4)), generator.normal(size=(4, 2))
+        model, values = em.from_mdptoolbox(matrices, rewards, discount), np.zeros(4)
+        for _ in range(steps):
+            values = (rewards + discount * (matrices @ values).T).max(axis=1)
+        assert em.verify(model, values=values).causes[0].detail == steps
