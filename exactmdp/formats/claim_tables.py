@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..errors import ExactMDPError, ModelError, listed
 from . import sheets
+from .arrays import adds_end_state
 from .cells import unguard
 from .disk import at_line, on_line
 from .matching import Matcher
@@ -18,6 +19,7 @@ from .sheets import Row, heading
 
 Kind: TypeAlias = Literal["values", "q", "policy"]
 _VALUE_NAMES = "value values v val vs vstar optimalvalue statevalue utility u j"
+_GAP = re.compile(r'^[ \t",;]*$', re.MULTILINE)
 _KEY_NAMES = {"state": sheets.STATE_NAMES, "action": sheets.ACTION_NAMES}
 _ROLES = {
     "values": sheets.roles_by_name(state=sheets.STATE_NAMES, number=_VALUE_NAMES),
@@ -127,6 +129,8 @@ class _Opening:
         rows = rows[len(list(takewhile(self.is_prose, rows[: max(spare, 0)]))) :]
         widths = (1, len(self.matcher.all_actions.exact) if self.kind == "q" else 1)
         unnamed = len(rows) == count + 1 and _counts_up(rows[0].cells) and len(rows[0].cells) in widths
+        if unnamed and adds_end_state(self.matcher.model):
+            raise on_line(rows[0].line, "this could be a header, or the last row an added end state; name the columns")
         return None, rows[1:] if unnamed else rows  # pandas numbers the columns that have no names
 
 
@@ -233,8 +237,9 @@ class _Sheet:
     def is_array(self) -> bool:
         """Whether the rows could be the states in order, with a column for each action."""
         model = self.matcher.model
-        widths = (len(self.matcher.all_actions.exact), max(len(model.table.pairs(s)) for s in model.table.active))
-        if self.width not in widths or not model.table.active[-1] < len(self.rows) <= len(model.states):
+        if self.width != max(self.matcher.columns) + 1 or not model.table.active[-1] < len(self.rows) <= len(
+            model.states
+        ) + adds_end_state(model):
             return False
         if not all(map(_is_numeric, self.rows)):
             return False
@@ -266,6 +271,10 @@ def entries_in_table(text: str, kind: Kind, matcher: Matcher) -> list[Entry]:
             known = all(heading(cell) in _ROLES[kind] or cell in matcher.all_actions for cell in header.cells)
             rows += [header] if known and not _is_numeric(header) else []
     entries = entries_in_rows(rows, kind, matcher)
+    listed_states = {entry.state for entry in entries if isinstance(entry.state, int)}
+    if 0 < len(listed_states) < len(matcher.model.states) and (gap := _GAP.search(text.rstrip())):
+        cure = "give an entry for each state, or name the states"
+        raise on_line(text.count("\n", 0, gap.start()) + 1, f"this empty row may be a state's missing entry; {cure}")
     numerals = Numerals((entry.number for entry in entries if entry.number), delimiter)
     for place, entry in enumerate(entries):
         if entry.number:

@@ -19,6 +19,7 @@ from ..algebra.vectors import Array
 from ..errors import ExactMDPError, ModelError, quoted
 from ..model.labels import Label
 from ..model.mdp import MDP
+from .arrays import adds_end_state
 from .claim_tables import Entry, Kind, entries_in_rows, entries_in_table
 from .disk import Pathlike, at_line, in_file, on_line, read_bytes, read_text
 from .matching import Matcher
@@ -110,6 +111,8 @@ def _by_state(entries: list[Entry], matcher: Matcher) -> Iterator[tuple[Label, E
     """Each entry's state. A list runs over the states in order, and may stop after the last one that has actions."""
     model = matcher.model
     states = list(model.states)
+    if entries and entries[-1].state == len(states) and adds_end_state(model):
+        entries[:] = [entry for entry in entries if entry.state != len(states)]  # a solver was given one state more
     if entries and isinstance(last := entries[-1].state, int) and not model.table.active[-1] <= last < len(states):
         if last + 1 != len(model.table.active):
             raise ModelError(f"there are {last + 1} entries for {len(states)} states; give one for each, or name them")
@@ -147,10 +150,14 @@ def read_values(path: Pathlike, model: MDP) -> Mapping[Label, Any] | Sequence[An
     return list(values.values()) if in_order else values
 
 
+def _action_text(matcher: Matcher, entry: Entry) -> str:
+    if isinstance(entry.action, int):
+        return str(matcher.columns.get(entry.action, f"column {entry.action}"))
+    return matcher.indexed(entry.action or "") if isinstance(entry.state, int) else entry.action or ""
+
+
 def _action(matcher: Matcher, state: Label, entry: Entry) -> Label:
-    text = str(entry.action)
-    if isinstance(entry.action, int) and text not in matcher.all_actions:
-        raise ModelError("the actions have names, so a position does not say which is meant; name them in the file")
+    text = _action_text(matcher, entry)
     if text not in matcher.actions(state) and all(tie in matcher.actions(state) for tie in text.split(", ")):
         raise ModelError(f"state {quoted(state)}: {quoted(text)} lists several actions; keep one")
     return matcher.action(state, text)
@@ -158,7 +165,7 @@ def _action(matcher: Matcher, state: Label, entry: Entry) -> Label:
 
 def _is_filler(matcher: Matcher, state: Label, entry: Entry) -> bool:
     """Whether an entry is for an action that only other states have, and is there to fill a rectangle."""
-    text = str(entry.action)
+    text = _action_text(matcher, entry)
     return entry.gridded and text in matcher.all_actions and text not in matcher.actions(state)
 
 

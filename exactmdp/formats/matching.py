@@ -9,6 +9,7 @@ from functools import cached_property
 from ..errors import ModelError, about, quoted
 from ..model.labels import Label, position
 from ..model.mdp import MDP
+from .arrays import action_columns
 from .cells import composed
 
 _FLOAT = re.compile(r"-?[0-9]\.[0-9]+e\+[0-9]{2}|-?[0-9]{1,15}\.0+")
@@ -62,6 +63,20 @@ class Matcher:
         used = sorted(set(model.table.action_codes.tolist()) - {-1})
         self.all_actions = Names([model.table.action_labels[code] for code in used], "action")
         self._actions: dict[tuple[Label, ...], Names] = {}
+
+    @cached_property
+    def columns(self) -> dict[int, Label]:
+        """The action that each index stands for in an array."""
+        return {column: action for action, column in action_columns(self.model).items()}
+
+    def indexed(self, text: str) -> str:
+        """An entry of a list that names no states, with an action's index replaced by its name."""
+        index = _loose(text)
+        if text in self.all_actions or not re.fullmatch("[0-9]{1,9}", index) or int(index) not in self.columns:
+            return text
+        if any(name.isdigit() for name in self.all_actions.exact):  # it may as well be a mistaken label
+            return text
+        return str(self.columns[int(index)])
 
     def is_terminal(self, state: Label) -> bool:
         return bool(self.model.table.terminal[self.model.table.index[state]])

@@ -20,6 +20,8 @@ PROBABILITY_NAMES = "probability p prob probabilities probs pr chance transition
 _ASIDES = re.compile(r"|index|idx|id|no|nr|n|row|rowid|line|unnamed\d*|(?:note|comment|remark|description)s?\d*")
 _COMMENT = re.compile(r"\s*#(?:[\s#]|$)")
 
+_COMMENT_CELL = re.compile(r"#(?![0-9]|[A-ZÄ/0]+[!?]?$)")  # not a label such as #1, nor an error such as #DIV/0!
+
 
 class Row(NamedTuple):
     """A row's cells, stripped and without the empty ones at its end. A comment has its text as its one cell."""
@@ -59,7 +61,7 @@ def rows_of(text: str, delimiter: str) -> Iterator[Row]:
         width = len(cells)
         while cells and not cells[-1]:
             cells.pop()
-        if len(cells) == 1 and _COMMENT.match(cells[0] if cells[0][1:2].isdigit() else cells[0].replace("#", "# ", 1)):
+        if len(cells) == 1 and _COMMENT_CELL.match(cells[0]):
             yield Row(number, [cells[0].lstrip("#").strip()], 0)
         elif cells:
             yield Row(number, cells, width)

@@ -34,6 +34,7 @@ _ROLES = sheets.roles_by_name(
     reward="reward r rewards rew payoff immediatereward",
     cost="cost c costs",
 )
+MOST_COLUMNS = 1_000
 _NEEDED = ("state", "next_state", "probability")
 _UNREAD = ("done", "terminal", "terminated", "isterminal", "discount", "gamma", "γ", "start")
 _SETTING = re.compile(r"(\w+)\s*[:=](.*)", re.DOTALL)
@@ -46,7 +47,7 @@ def _find_header(text: str) -> tuple[Row, str]:
         with suppress(ExactMDPError):  # the wrong delimiter makes quotes look misplaced
             for row in islice(sheets.rows_of(text, delimiter), sheets.MOST_TITLE_ROWS + 1):
                 header = sheets.as_header(row, delimiter)
-                roles = {_ROLES.get(heading(cell)) for cell in header.cells[:1000]} - {None}
+                roles = {_ROLES.get(heading(cell)) for cell in header.cells[:MOST_COLUMNS]} - {None}
                 missing = [role for role in _NEEDED if role not in roles]
                 candidates.append(((len(missing), not row.width, -len(roles)), header, delimiter, missing))
                 if row.width and not missing:
@@ -57,6 +58,8 @@ def _find_header(text: str) -> tuple[Row, str]:
     _, header, delimiter, missing = min(candidates, key=lambda candidate: candidate[0])
     if missing:
         raise on_line(header.line, f"no column is named {' or '.join(missing)} among {listed(header.cells)}; {cure}")
+    if len(header.cells) > MOST_COLUMNS:
+        raise on_line(header.line, LimitError(f"a table may have {MOST_COLUMNS:,} columns; remove those not needed"))
     return header, delimiter
 
 

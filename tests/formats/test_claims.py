@@ -70,6 +70,24 @@ def test_a_column_with_decimal_commas(written):
     assert read_values(written("v.csv", "Wert\n12,5\n-3\n0,25\n"), NAMED) == ["12.5", "-3", "0.25"]
 
 
+def test_a_spreadsheet_error_keeps_its_place(written):
+    assert read_values(written("v.csv", "#DIV/0!\n2\n0\n"), NAMED) == ["#DIV/0!", "2", "0"]
+
+
+def test_the_end_state_that_an_export_added_is_dropped(written):
+    model = em.MDP([("a", "go", "b", 1)], terminal={"b": 5})
+    assert read_values(written("v.csv", "4\n5\n0\n"), model) == ["4", "5"]
+    with pytest.raises(em.ModelError, match="could be a header"):
+        read_values(written("v.csv", "0\n5\n0\n"), model)
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_our_own_output_is_read_back(written, form):
+    model = em.MDP([("=a", "x", "b, c", 1, "-1/3"), ("=a", "y", "b, c", 1, "-1/3"), ("b, c", "x", "end", 1, 1.125)])
+    values = read_values(written(f"v.{form}", em.solve(model, discount=0).render(form)), model)
+    assert values == {"=a": "-1/3", "b, c": "9/8", "end": "0"}
+
+
 def test_an_index_column_is_positions_unless_it_has_the_labels(written):
     path = written("v.csv", ",0\n0,12.5\n1,-3\n2,0\n")
     assert read_values(path, NAMED) == ["12.5", "-3", "0"]
@@ -96,6 +114,7 @@ def test_formulas_nan_and_infinities_get_through(written):
         ("v.csv", "state,mine,yours\nin,1,2\n", "line 1: cannot tell"),
         ("v.csv", "1\n2\n3\n4\n", "4 entries for 3 states"),
         ("v.csv", "", "no rows"),
+        ("v.csv", '""\n2\n0\n', "line 1: .*missing entry"),
         ("v.yaml", "values:\n  in: 1\n  fra: 2", "line 3: unknown state"),
         ("v.json", '{"in": 1,\n"far": [2]}', "line 2: .*not a number"),
         ("v.npy", npy(np.array([{}], dtype=object)), "pickled"),
@@ -149,6 +168,8 @@ def test_q_from_a_data_frame(written):
         ("p.csv", "stay\nquit\n"),
         ("p.csv", "action\nstay\nquit\n-\n"),
         ("p.csv", "stay,quit\n"),
+        ("p.csv", "0\n1\n0\n"),
+        ("p.json", "[0, 1]"),
         ("p.csv", ",0\nin,stay\nfar,quit\n"),
         ("p.csv", "state,value,decimal,optimal actions\nin,6,6,stay\nfar,2,2,quit\nend,0,0,\n"),
         ("p.yaml", "in: stay\nfar: quit\nend:"),
@@ -202,7 +223,9 @@ def test_a_stochastic_policy_from_numpy(written, name, save):
         ("stya\nquit\nquit\n", "line 1: .*did you mean 'stay'"),
         ("state,stya,quit\nin,1,0\n", "line 1: .*did you mean 'stay'"),
         ("state,stay,quit\nin,1,0\nfar,1,0\n", "line 3: .*unknown action"),
-        ("0\n1\n", "line 1: .*unknown action '0'"),
+        ("in,0\nfar,1\n", "line 1: .*unknown action '0'"),
+        ("0\n2\n", "line 2: .*unknown action '2'"),
+        ("quit\n\nquit\n", "line 2: .*missing entry"),
     ],
 )
 def test_faults_in_policies_are_named(written, text, cause):

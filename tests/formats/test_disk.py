@@ -81,6 +81,11 @@ def test_aliases_cannot_get_round_the_limits(written, copies, cause):
         em.load(written("m.yaml", "\n".join(lines)))
 
 
+def test_the_limit_on_columns(written):
+    with pytest.raises(em.LimitError, match="line 1: .*columns"):
+        em.load(written("m.csv", "s,to,p" + ",x" * 1000))
+
+
 def test_the_limit_on_a_cell(written):
     with pytest.raises(em.LimitError, match="line 2: a cell"):
         em.load(written("m.csv", "s,to,p,r\na,b,1," + "9" * 200_000))

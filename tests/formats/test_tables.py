@@ -33,7 +33,7 @@ SAME = {
     "header again": HEADER + BODY.replace("in,quit", HEADER + "in,quit"),
     "15 digits": HEADER + BODY.replace("2/3", "0.666666666666667").replace("1/3", "0.333333333333333"),
     "protected fractions": HEADER + BODY.replace("2/3", "'2/3").replace("1/3", "=1/3"),
-    "decimal commas": "s;a;to;p;r\nin;stay;in;0,666666666666667;4,0\nin;stay;end;33,3333333333333 %;4\nin;quit;end;1;10",
+    "decimal commas": "s;a;to;p;r\nin;stay;in;0,666666666666667;4,0\nin;stay;end;33,33333333333 %;4\nin;quit;end;1;10",
 }
 
 
