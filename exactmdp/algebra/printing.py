@@ -231,8 +231,10 @@ def tidy(e: Expr) -> Expr:
     """A short rational function, factored if that makes it shorter. For display only."""
     if isinstance(e, sympy.Piecewise):
         return sympy.Piecewise(*((tidy(value), where) for value, where in e.args), evaluate=False)
-    count = sum(len(sympy.Add.make_args(factor.as_base_exp()[0])) for factor in sympy.Mul.make_args(e)) if e.args else 0
-    if not (e.is_Add or e.is_Mul or e.is_Pow) or not 1 < count <= 40 or e.is_number:
+    if not (e.is_Add or e.is_Mul or e.is_Pow):
+        return e
+    count = sum(len(sympy.Add.make_args(factor.as_base_exp()[0])) for factor in sympy.Mul.make_args(e))
+    if not 1 < count <= 40 or e.is_number:
         return e
     symbols = sorted(e.free_symbols, key=str)
     rest = to_element(e, dict(zip(symbols, variables(len(symbols)))).__getitem__)

@@ -44,7 +44,7 @@ def nonzero_conditions(question: Question, formulas: Iterable[Element]) -> tuple
 
 
 def compared(polynomial: Element, side: int, symbols: Iterable[Expr], strict: bool = True) -> Expr:
-    """That a polynomial is positive (side 1), negative (-1) or not 0, with each term on the side where it is positive."""
+    """That a polynomial is positive (side 1), negative (-1) or not 0, written without minus signs."""
     expression = to_expression(polynomial * (-1 if side == -1 else 1), list(symbols))
     left = sympy.Add(*(term for term in sympy.Add.make_args(expression) if not term.could_extract_minus_sign()))
     right, relation = left - expression, sympy.Ne if abs(side) != 1 else sympy.Gt if strict else sympy.Ge

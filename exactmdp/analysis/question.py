@@ -85,12 +85,12 @@ class Question:
     def need_at_most(self, count: int, task: str) -> None:
         """Raise if more symbols than this are free, and show how to fix the rest."""
         if len(self.names) > count:
-            kept = ["gamma" if "gamma" in self.names else self.names[0]][:count]
+            kept = sorted(self.names, key=lambda name: name != "gamma")[:count]
             fixed = [name for name in self.names if name not in kept]
             options = " ".join("--discount VALUE" if name == "gamma" else f"--set {name}=VALUE" for name in fixed)
             raise ExactMDPError(
-                f"{task} takes {'one free symbol' if count else 'no free symbols'}, but {', '.join(self.names)} "
-                f"{'are' if len(self.names) > 1 else 'is'} free; fix {'all but one' if count else 'each'}, as in "
+                f"{task} takes {('no free symbols', 'one free symbol', 'two free symbols')[count]}, but {', '.join(self.names)} "
+                f"{'are' if len(self.names) > 1 else 'is'} free; fix {('each', 'all but one', 'all but two')[count]}, as in "
                 f"model.subs({', '.join(f'{name}=...' for name in fixed)}) or {options}"
             )
 

@@ -16,7 +16,7 @@ from ..algebra.expressions import Exporter, Expr, integer, root_expression, to_e
 from ..algebra.orders import UNKNOWN, Point
 from ..algebra.vectors import Array
 from ..errors import ExactMDPError, ModelError, quoted
-from ..model.displayed import Displayed
+from ..model.displayed import GLANCE, Displayed
 from ..model.labels import Label, position
 from ..model.mdp import MDP
 from ..model.parser import canonical
@@ -159,7 +159,7 @@ class Result(Displayed):
         raise AttributeError("a result is read-only")
 
     def __repr__(self) -> str:
-        return self.render()
+        return self.render(most=GLANCE)
 
     def __getstate__(self) -> bytes:
         kept = {k: v for k, v in vars(self).items() if not isinstance(getattr(type(self), k, None), cached_property)}

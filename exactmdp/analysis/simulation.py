@@ -234,7 +234,8 @@ def path(
             }
             if not (probability := sum(rows.values())):
                 raise ModelError(
-                    f"action {quoted(table.action(pair))} never leads from {quoted(states[step])} to {quoted(states[step + 1])}"
+                    f"action {quoted(table.action(pair))} never leads "
+                    f"from {quoted(states[step])} to {quoted(states[step + 1])}"
                 )
         pairs.append(pair)
         rewards.append(divide(sum(p * walker.paid(state, row) for row, p in rows.items()), probability))

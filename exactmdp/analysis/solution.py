@@ -98,7 +98,7 @@ class Solution(Values):
         return tuple(map(self.ends, inner.values()))
 
     def at(self, value: Any = None, /, **named: Any) -> Solution:
-        """The solution where the free symbol has this value: a rational, or an algebraic number such as a breakpoint."""
+        """The solution at one value of the free symbol: a rational, or an algebraic number such as a breakpoint."""
         question, point = self._located(value, named)
         if point is None:
             return solution(question)

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from typing import Any
 
+GLANCE = 30  # the rows of a table that a notebook or the prompt shows
+
 
 class Displayed:
     """Prints as tables: plain in a terminal, typeset in a notebook."""
 
-    def render(self, format: str = "text", *, states: Any = None) -> str:
-        """This as "text", "markdown", "latex", "csv", "json" or "html", for all states or just the given ones."""
+    def render(self, format: str = "text", *, states: Any = None, q: bool = False, most: int | None = None) -> str:
+        """This as "text", "markdown", "latex", "csv", "json" or "html".
+
+        `states` picks the states to show, `q` adds the Q-values, and `most` cuts each table to so many rows.
+        """
         from ..display.render import render
 
-        return render(self, format, states=states)
+        return render(self, format, states=states, q=q, most=most)
 
     def __str__(self) -> str:
         return self.render()
 
     def _repr_html_(self) -> str:
-        return self.render("html")
+        return self.render("html", most=GLANCE)

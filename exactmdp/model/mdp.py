@@ -175,7 +175,8 @@ class MDP(Displayed):
         """A new model that starts in this state, or in this mapping of state to probability."""
         scope = Scope(self.scope)
         states, chances = _read_start(start, self.table, scope)
-        model = self.extended(scope, start_states=states, start_chances=chances)
+        layout = self.grid and replace(self.grid, rules=None)  # its map marks the old start
+        model = self.extended(scope, start_states=states, start_chances=chances, grid=layout)
         model._check_start()
         return model
 

@@ -176,13 +176,20 @@ class Binding:
         return cls(parameters, dict(zip(names, variables(len(names)))))
 
     def name(self, name: str) -> Element:
-        if name not in self.known:
-            self.known[name] = self(self.parameters[name].value)
+        waiting = [name]
+        while waiting:  # values may name other parameters, to any depth
+            value = None if waiting[-1] in self.known else self.parameters[waiting[-1]].value
+            if value is None:
+                waiting.pop()
+            elif needed := names_in(value) - self.known.keys():
+                waiting += needed
+            else:
+                self.known[waiting.pop()] = self(value)
         return self.known[name]
 
     def __call__(self, number: Number) -> Element:
         try:
-            return to_element(number, lambda symbol: self.name(symbol.name))
+            return to_element(number, lambda symbol: self.name(symbol.name), limited_power)
         except ZeroDivisionError:
             raise ModelError(f"{brief(number)} divides by zero at these values") from None
 

@@ -1,0 +1,95 @@
+"""Float iteration run beside an exact answer."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from flint import fmpq
+
+from ..algebra.elements import Element, substitute
+from ..algebra.expressions import Expr, to_expression
+from ..algebra.roots import between
+from ..analysis.domain import Domain
+from ..analysis.evaluation import Evaluation
+from ..analysis.iteration import run
+from ..analysis.kernel.answers import Answer
+from ..analysis.solution import Solution
+from ..analysis.sweep import Stretch, sweep
+from ..errors import ExactMDPError
+
+_AGREEMENT = 1e-6  # relative to the largest value, or to 1
+_TRIES = 500
+
+
+class Check(NamedTuple):
+    """How float iteration compares with the exact values, with these values for the free symbols."""
+
+    at: Mapping[Expr, Expr]
+    outcome: Literal["agrees", "inconclusive", "disagrees"]
+    difference: float | None
+    iterations: int
+    error_bound: float | None
+    reason: str
+
+
+def crosscheck(result: Evaluation | Solution) -> list[Check]:
+    """One check for a numeric result, and one inside each region or stretch of a symbolic one."""
+    return [_compare(result, point, answer) for point, answer in _samples(result)]
+
+
+def _samples(result: Evaluation | Solution) -> Iterator[tuple[list[Element], Answer]]:
+    question = result.question
+    if len(question.names) == 1:
+        if isinstance(result, Solution):
+            runs = [region.run.pieces for region in result.regions]
+        else:
+            runs = [[piece] for piece in result.pieces or sweep(question, result.answer) if isinstance(piece, Stretch)]
+        for pieces in runs:
+            piece = next((piece for piece in pieces if isinstance(piece, Stretch)), pieces[0])
+            if isinstance(piece, Stretch):
+                yield [between(piece.lower, piece.upper)], piece.answer
+            elif piece.root.is_rational:
+                yield [piece.root.low], piece.answer
+        return
+    assert result.answer is not None
+    domain, generator = Domain(question), random.Random(0)
+    for _ in range(_TRIES):
+        point = [
+            _inside(low, high, fmpq(generator.randrange(1, 23), 23)) for low, high in domain.box(closed=False).bounds
+        ]
+        if all(substitute(formula, point) > 0 for formula, _ in domain.constraints):
+            yield point, result.answer
+            return
+    raise ExactMDPError("found no values of the symbols to check at; set some of them")
+
+
+def _inside(low: Element, high: Element, share: Element) -> Element:
+    if low is None or high is None:
+        return (low or 0) + share if high is None else high - share
+    return low + (high - low) * share
+
+
+def _compare(result: Evaluation | Solution, point: list[Element], answer: Answer) -> Check:
+    at = dict(zip(result.symbols, map(to_expression, point)))
+    exact = [answer.values[state] for state in range(len(answer.values))]
+    finite = {state: substitute(value, point) for state, value in enumerate(exact) if not isinstance(value, float)}
+    try:
+        right = {state: float(value) for state, value in finite.items()}
+        scale = max(1.0, *map(abs, right.values()), 0.0)
+        floats = run(result.question.subs(at), 1e-9 * scale, 100_000 if len(finite) == len(exact) else 2_000)
+    except (OverflowError, ExactMDPError):
+        return Check(at, "inconclusive", None, 0, None, "the numbers here are beyond what floats can hold")
+    found = list(floats.values.values())
+    difference = max((abs(found[state] - value) for state, value in right.items()), default=None)
+    facts: Any = (difference, floats.iterations, floats.error_bound)
+    if len(finite) < len(exact):
+        return Check(at, "inconclusive", *facts, "iteration cannot reach values that are infinite or never settle")
+    assert difference is not None
+    if floats.error_bound is not None and difference > floats.error_bound + 1e-15 * scale:
+        return Check(at, "disagrees", *facts, "the difference is more than iteration's error bound")
+    if difference <= _AGREEMENT * scale:
+        return Check(at, "agrees", *facts, floats.reason)
+    why = "; at discount 1 iteration can stall, or settle on another number" * (floats.error_bound is None)
+    return Check(at, "inconclusive", *facts, floats.reason + why)
