@@ -79,6 +79,9 @@ def divide(top: Element, bottom: Element) -> Element:
         raise ZeroDivisionError("division by zero")
     if isinstance(bottom, Quotient):
         return top * _coprime(bottom.denominator, bottom.numerator)
+    if isinstance(top, POLYNOMIALS) and isinstance(bottom, POLYNOMIALS):
+        common: Element = top.gcd(bottom)  # type: ignore[arg-type]
+        return _coprime(top / common, bottom / common)
     inverse = 1 / fmpq(bottom) if isinstance(bottom, NUMBERS) else _coprime(bottom**0, bottom)
     return top * inverse
 

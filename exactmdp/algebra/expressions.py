@@ -52,10 +52,11 @@ def integer(value: int) -> Expr:
     return made
 
 
-def to_expression(element: Element, symbols: Sequence[Expr] = ()) -> Expr:
+def to_expression(element: Element, symbols: Sequence[Expr] = (), known: dict[Any, Any] | None = None) -> Expr:
     """An element, or a float that is infinite or nan, in SymPy.
 
     A fraction has whole coefficients, and its denominator's lowest term is positive: 12/(3 - 2*gamma).
+    `known` keeps the denominators made so far, since the entries of one vector tend to share them.
     """
     if type(element) is int:
         return integer(element)
@@ -69,7 +70,11 @@ def to_expression(element: Element, symbols: Sequence[Expr] = ()) -> Expr:
     content = _content(top).gcd(_content(bottom))
     if _lowest_coefficient(bottom) < 0:
         content = -content
-    above, below = _polynomial(top / content, symbols), _polynomial(bottom / content, symbols)
+    known, bottom = {} if known is None else known, bottom / content
+    key = (len(bottom), int(bottom.leading_coefficient().p))  # FLINT's polynomials do not hash
+    if key not in known or known[key][0] != bottom:
+        known[key] = bottom, _polynomial(bottom, symbols)
+    above, below = _polynomial(top / content, symbols), known[key][1]
     if not below.is_Add:
         return above / below
     inverse = _new(Pow, below, S.NegativeOne)
@@ -137,11 +142,12 @@ class Exporter:
         long = isinstance(vector.denominator, int) and vector.denominator.bit_length() > 1_000
         self.divisor = fmpz(vector.denominator) if long else None
         self.reads = 0
+        self.denominators: dict[Any, Any] = {}
 
     def __call__(self, index: int) -> Expr:
         top = self.vector.numerators[index]
         if self.divisor is None or type(top) is not int or not top:
-            return to_expression(self.vector[index], self.symbols)
+            return to_expression(self.vector[index], self.symbols, self.denominators)
         self.reads += 1
         if self.reads == 16 + len(self.vector) // 20:  # it looks as if they will all be read
             self.divisor = self.vector.shared_divisor()

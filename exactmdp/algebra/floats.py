@@ -26,9 +26,11 @@ def factorize(count: int, rows: Array, columns: Array, entries: Array) -> tuple[
     from scipy.sparse.linalg import splu
 
     matrix = csc_array((entries, (rows.astype(np.int32), columns.astype(np.int32))), shape=(count, count))
+    crowded = max(np.bincount(rows).max(), np.bincount(columns).max()) > 10 * count**0.5
+    ordering = "COLAMD" if crowded else "MMD_AT_PLUS_A"  # the second fills less, but is quadratic in a crowded line
     try:
         # These matrices are diagonally dominant, so the diagonal is a safe pivot and keeps the fill low.
-        lu = splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        lu = splu(matrix, permc_spec=ordering, diag_pivot_thresh=0, options={"SymmetricMode": True})
     except RuntimeError as error:
         raise np.linalg.LinAlgError(str(error)) from error
     return lu.solve, float(np.log2(np.abs(lu.U.diagonal())).sum())

@@ -36,20 +36,20 @@ class LinearSystem:
         self.top, bottom = split(discount)
         self.scale = bottom * matrix.entries.denominator
         loops = matrix.keep(matrix.rows == matrix.columns)
-        self.pivots: list[Element] = [self.scale] * count
-        for row, weight in zip(loops.rows.tolist(), loops.entries.numerators):
-            self.pivots[row] = self.pivots[row] - self.top * weight
+        self.pivots: list[Element] = (
+            objects([self.scale]) - times(loops.row_sums(loops.entries.numerators), self.top)
+        ).tolist()
         self.blocks: dict[int, Block] = {}
-        self.divisors: list[Element] = []  # what the solutions so far divided by; they hold where none is 0
+        self.divisors: list[Element] = [self.scale]  # the solutions so far hold where none of these is 0
 
     def solve(self, right: Vector) -> Vector:
         if right.is_zero():
             return right
         given, denominator = times(right.numerators, self.scale).tolist(), right.denominator
         found: list[Element] = [0] * len(given)
-        starts, columns = self.outward.starts.tolist(), self.outward.columns.tolist()
+        starts, columns = self.outward.starts.data, self.outward.columns.data
         weights = times(self.outward.entries.numerators, self.top).tolist()
-        order, pivots, divisors = self.order.tolist(), self.pivots, self.divisors
+        order, pivots, divisors = self.order.data, self.pivots, self.divisors
         largest = max(self.spans, key=lambda span: span[1] - span[0], default=None)
         budget = _Budget()
 
@@ -62,13 +62,13 @@ class LinearSystem:
         done = 0
         for first, last in [*self.spans, (len(order), len(order))]:
             for place, row in enumerate(order[done:first]):
-                total = known(row)
-                if total:
-                    found[row] = value = divide(total, pivots[row])
-                    if type(pivots[row]) is not int:
-                        divisors.append(pivots[row])
-                    if type(value) is not int or not place % _SAMPLING:
-                        budget.spend(value)
+                total, pivot = known(row), pivots[row]
+                if type(total) is type(pivot) is int and not total % pivot and place % _SAMPLING:
+                    found[row] = total // pivot
+                elif total:
+                    found[row] = budget.spend(divide(total, pivot))
+                    if type(pivot) is not int and pivot != self.scale:
+                        divisors.append(pivot)
             done, members = last, order[first:last]
             totals = Vector.of([divide(known(row), self.scale) for row in members], whole=True)
             if totals.is_zero():
@@ -99,7 +99,7 @@ class _Budget:
     def __init__(self) -> None:
         self.bits = self.terms = 0
 
-    def spend(self, value: Element) -> None:
+    def spend(self, value: Element) -> Element:
         amount = size(value)
         if isinstance(value, NUMBERS):
             self.bits += amount * (_SAMPLING if type(value) is int else 1)
@@ -109,3 +109,4 @@ class _Budget:
             self.terms += amount
             if self.terms > MOST_TOTAL_TERMS or amount > 2 * MOST_TERMS:
                 raise LimitError(TOO_LARGE)
+        return value

@@ -68,10 +68,13 @@ class Matrix:
     def row_sums(self, values: Array) -> Array:
         """Add up, row by row, one value for each entry."""
         sums = np.zeros(len(self), dtype=values.dtype)
-        filled = self.starts[:-1] < self.starts[1:]
         if len(values):
-            sums[filled] = np.add.reduceat(values, self.starts[:-1][filled])
+            sums[self._filled] = np.add.reduceat(values, self.starts[self._filled])
         return sums
+
+    @cached_property
+    def _filled(self) -> Array:
+        return np.flatnonzero(np.diff(self.starts))
 
     def any_in_row(self, mask: Array) -> Array:
         """Which rows have an entry that the mask marks."""

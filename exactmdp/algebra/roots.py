@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import total_ordering
+from functools import cached_property, total_ordering
 from itertools import pairwise
 from typing import Any
 
-from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz_poly
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from .elements import Element
 
-_SHIFT = fmpz_poly([1, 1])
+_SHIFT, _ZERO = fmpz_poly([1, 1]), fmpz(0)
 
 
 def sign(number: Element) -> int:
@@ -24,6 +24,10 @@ class Root:
 
     def __init__(self, polynomial: fmpz_poly, low: fmpq, high: fmpq) -> None:
         self.polynomial, self.low, self.high = polynomial, low, high
+        self._balls: dict[int, Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Root, (self.polynomial, self.low, self.high)
 
     @classmethod
     def of(cls, number: Element) -> Root:
@@ -45,6 +49,12 @@ class Root:
                     self.low = middle
                 else:
                     self.high = middle
+
+    @cached_property
+    def enclosure(self) -> tuple[fmpq, fmpq]:
+        """Short rationals at or just beyond each side. Descartes' test is much cheaper with short ends."""
+        self.refine(10)
+        return fmpq((self.low * 2**10).floor(), 2**10), fmpq((self.high * 2**10).ceil(), 2**10)
 
     def near(self, bits: int) -> fmpq:
         """A rational that agrees with this number to so many significant bits."""
@@ -70,12 +80,13 @@ class Root:
         """The sign of a polynomial at this number, from ball arithmetic and, for 0, from divisibility."""
         if self.is_rational:
             return sign(polynomial(self.low))
-        bits = 48
+        bits, balls = 48, self._balls
         while True:
-            self.refine(bits)
             with ctx.workprec(2 * bits):
-                ball: Any = arb(self.low).union(arb(self.high))
-                found = sign(arb_poly(polynomial)(ball))
+                if bits not in balls:
+                    self.refine(bits)
+                    balls[bits] = arb(self.low).union(arb(self.high))
+                found = sign(arb_poly(polynomial)(balls[bits]))
             if found or (bits == 48 and not fmpq_poly(polynomial) % self.polynomial):
                 return found
             bits *= 2
@@ -121,7 +132,10 @@ def _variations(polynomial: fmpz_poly, low: fmpq, high: fmpq) -> int:
     """Descartes' bound on the number of roots strictly between low and high. It is exact when it is 0 or 1."""
     stretched: Any = fmpq_poly(polynomial)(fmpq_poly([low, high - low]))
     folded: Any = fmpz_poly(stretched.numer().coeffs()[::-1])(_SHIFT)
-    return sum(a != b for a, b in pairwise(coefficient > 0 for coefficient in folded.coeffs() if coefficient))
+    coefficients = folded.coeffs()
+    if min(coefficients) >= 0 or max(coefficients) <= 0:
+        return 0
+    return sum(a != b for a, b in pairwise(coefficient > _ZERO for coefficient in coefficients if coefficient))
 
 
 def _isolate(polynomial: fmpz_poly, low: fmpq, high: fmpq) -> Iterator[Root]:
@@ -152,26 +166,33 @@ def _may_vanish(polynomial: fmpz_poly, low: fmpq, high: fmpq, depth: int = 5) ->
     )
 
 
-def _rounded(end: Root, bits: int, upward: bool) -> fmpq:
-    """A short rational at or just beyond an end. Descartes' test is much cheaper with short ends."""
-    end.refine(bits)
-    return fmpq((end.high * 2**bits).ceil() if upward else (end.low * 2**bits).floor(), 2**bits)
-
-
 def real_roots(polynomial: fmpz_poly, low: Root | None = None, high: Root | None = None) -> list[Root]:
     """The distinct real roots strictly between two numbers, ascending; None stands for an infinite end."""
     if polynomial.degree() < 1:
         return []
-    left = -_bound(polynomial) if low is None else _rounded(low, 10, upward=False)
-    right = _bound(polynomial) if high is None else _rounded(high, 10, upward=True)
+    left = -_bound(polynomial) if low is None else low.enclosure[0]
+    right = _bound(polynomial) if high is None else high.enclosure[1]
     if left >= right or not _may_vanish(polynomial, left, right):
         return []
-    found = (root for factor, _ in polynomial.factor()[1] for root in _isolate(factor, left, right))
+    # Often the root is just one of the ends. Their polynomials are irreducible, and cheaper to split off than to find.
+    factors = []
+    for end in filter(None, (low, high)):
+        if end.polynomial not in factors and polynomial.gcd(end.polynomial).degree():
+            factors.append(end.polynomial)
+            while polynomial.gcd(end.polynomial).degree():
+                polynomial //= end.polynomial
+    if not factors or _may_vanish(polynomial, left, right):
+        factors += [factor for factor, _ in polynomial.factor()[1]]
+    found = (root for factor in factors for root in _isolate(factor, left, right))
     return sorted(root for root in found if (low is None or low < root) and (high is None or root < high))
 
 
 def first_root(polynomials: Iterable[fmpz_poly], low: Root | None, high: Root | None) -> Root | None:
     """The smallest root of any of the polynomials above `low`, or `high` if there is none below that."""
+    seen: dict[tuple[int, int], fmpz_poly] = {}
     for polynomial in polynomials:
-        high = next(iter(real_roots(polynomial, low, high)), high)
+        key = (polynomial.degree(), int(polynomial[polynomial.degree()]))  # FLINT's polynomials do not hash
+        if key not in seen or seen[key] != polynomial:
+            seen[key] = polynomial
+            high = next(iter(real_roots(polynomial, low, high)), high)
     return high

@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 import sympy
 from flint import fmpq_mpoly, fmpq_poly, fmpz_poly
 
-from ..algebra.elements import terms
-from ..algebra.expressions import Exporter, Expr, integer, root_expression, to_expression, to_root, variables
+from ..algebra.elements import divide, terms
+from ..algebra.expressions import Exporter, Expr, root_expression, to_expression, to_root, variables
 from ..algebra.orders import UNKNOWN, Point
 from ..algebra.vectors import Array
 from ..errors import ExactMDPError, ModelError, quoted
@@ -59,8 +59,10 @@ def by_state(table: Table, read: Callable[[int], Any]) -> Mapping[Label, Any]:
 
 def state_values(table: Table, limits: Limits, symbols: Sequence[Expr]) -> Mapping[Label, Expr]:
     vector = limits.terms[-1]
-    if limits.all_finite and vector.denominator == 1 and set(map(type, vector.numerators)) == {int}:
-        made = {value: integer(value) for value in set(vector.numerators)}  # cheaper all at once than on demand
+    short = type(vector.denominator) is int and abs(vector.denominator) < 2**32
+    if short and limits.all_finite and set(map(type, vector.numerators)) == {int}:
+        # Short numbers cost less made all at once than the bookkeeping that would make them on demand.
+        made = {top: to_expression(divide(top, vector.denominator)) for top in set(vector.numerators)}
         return Frozen(zip(table.states, map(made.__getitem__, vector.numerators)))
     return by_state(table, reader(limits, symbols))
 

@@ -93,7 +93,7 @@ def _require(missing: list[Any], claimed: Mapping[Any, Any], partial: bool) -> N
     if not claimed:
         raise ModelError("nothing is claimed")
     if missing and not partial:
-        raise ModelError(f"nothing is claimed for {listed(missing)}; add that, or pass partial=True to check the rest")
+        raise ModelError(f"nothing is claimed for {listed(missing)}; add that, or pass partial=True (--partial)")
 
 
 def read_values(claim: Any, model: MDP, partial: bool) -> dict[Label, Expr]:

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ...algebra.floats import solve_once
+from ...algebra.matrices import spans
 from ...algebra.vectors import Array, rough
 from .process import Process
 
@@ -26,28 +27,38 @@ def propose(process: Process, rewards: Array, choice: Array | None = None) -> Ar
     if process.labels.max() + 1 == len(process):  # no cycles but self-loops: one sweep from the sinks up is enough
         return _sweep(process, rewards, np.zeros(len(process)), order)[1]
     discount, matrix = min(float(process.discount), _NEARLY_ONE), process.matrix
+    chances = discount * process.chances
     # Starting from the uniform policy lets every state feel every reward at once.
     shares = 1 / np.diff(process.first_pair)[process.owner] if choice is None else _shares(process, choice)
-    seen = set()
+    firsts, seen = process.first_pair[:-1], set()
+
+    def worth(values: Array) -> Array:
+        return np.asarray(rewards + matrix.row_sums(chances * values[matrix.columns]))
+
+    def greedy(values: Array, choice: Array | None) -> Array:
+        q = np.nan_to_num(worth(values), nan=-np.inf)
+        best = process.first_of(q == np.maximum.reduceat(q, firsts)[process.owner])
+        noise = 1e-13 * (abs(rewards) + matrix.row_sums(chances * abs(values)[matrix.columns]))
+        return best if choice is None else np.where(q[best] - q[choice] > noise[best] + noise[choice], best, choice)
+
     with np.errstate(all="ignore"):
         for count in range(1, _MOST_ROUNDS):
             try:
                 values = _values(process, rewards, discount, shares)
             except np.linalg.LinAlgError:
                 break
-            if count % _ROUNDS_BETWEEN_SWEEPS == 0:  # on a long corridor a round moves the news by one state
-                values = _sweep(process, rewards, values, np.append(order, order[::-1]), discount)[0]
-            flows = discount * process.chances * values[matrix.columns]
-            worth = np.nan_to_num(rewards + matrix.row_sums(flows), nan=-np.inf)
-            best = process.first_of(worth == np.maximum.reduceat(worth, process.first_pair[:-1])[process.owner])
-            if choice is not None:
-                noise = 1e-13 * (abs(rewards) + matrix.row_sums(abs(flows)))
-                best = np.where(worth[best] - worth[choice] > noise[best] + noise[choice], best, choice)
-            choice, shares = best, _shares(process, best)
-            if (key := hash(best.tobytes())) in seen:
+            before, choice = choice, greedy(values, choice)
+            if (key := hash(choice.tobytes())) in seen or np.array_equal(before, choice):  # type: ignore[arg-type]
                 break
             seen.add(key)
-    return process.first_pair[:-1] if choice is None else choice
+            # On a long corridor a round moves the news by one state. Steps of value iteration move it more cheaply.
+            if count % _ROUNDS_BETWEEN_SWEEPS == 0:
+                values = _sweep(process, rewards, values, np.append(order, order[::-1]), discount)[0]
+            for _ in range(min(2**count, 64) if count > 2 else 0):
+                values = np.maximum.reduceat(worth(values), firsts)
+            choice = greedy(values, choice) if count > 2 else choice
+            shares = _shares(process, choice)
+    return firsts if choice is None else choice
 
 
 def _shares(process: Process, choice: Array) -> Array:
@@ -67,16 +78,23 @@ def _sweep(process: Process, rewards: Array, start: Array, states: Array, most: 
     matrix, loops = process.matrix, process.sources == process.matrix.columns
     chances = min(float(process.discount), most) * process.chances
     leaving = np.maximum(1 - matrix.row_sums(chances * loops), 1e-15)
-    weights, pays = (chances / leaving[matrix.rows] * ~loops).tolist(), (rewards / leaving).tolist()
-    first, starts, columns = process.first_pair.tolist(), matrix.starts.tolist(), matrix.columns.tolist()
-    values, choice = start.tolist(), first[:-1]
-    for state in states.tolist():
-        best = -math.inf
-        for pair in range(first[state], first[state + 1]):
-            worth = pays[pair]
-            for entry in range(starts[pair], starts[pair + 1]):
-                worth += weights[entry] * values[columns[entry]]
-            if worth > best:
-                best, choice[state] = worth, pair
-        values[state] = best
-    return np.array(values), np.array(choice)
+    pairs, starts = spans(process.first_pair, states)
+    # One flat list of terms: a pair's moves, then its reward, as a move to an extra state that is worth 1.
+    moves, firsts = spans(matrix.starts, pairs)
+    weights = np.insert((chances / leaving[matrix.rows] * ~loops)[moves], firsts[1:], (rewards / leaving)[pairs])
+    columns = np.insert(matrix.columns[moves], firsts[1:], -1)
+    closing = np.full(len(pairs), -1)
+    closing[starts[1:] - 1] = states
+    ends = zip(pairs.data, closing.data)
+    values, choice = [*start.tolist(), 1.0], process.first_pair[:-1].copy().data
+    worth, best, chosen = 0.0, -math.inf, 0
+    for weight, column in zip(weights.data, columns.data):
+        worth += weight * values[column]
+        if column < 0:
+            pair, state = next(ends)
+            if worth > best or best == -math.inf:
+                best, chosen = worth, pair
+            worth = 0.0
+            if state >= 0:
+                values[state], choice[state], best = best, chosen, -math.inf
+    return np.array(values[:-1]), np.array(choice)
