@@ -93,7 +93,7 @@ class Block:
 
     def _numeric(self, right: Vector) -> Vector:
         scaled = right.numerators * self.diagonal
-        found = self._refinement and self._refinement.solve(scaled)
+        found = self._refinement.solve(scaled) if self._refinement else None
         if found is None:
             solution: Any = _dense(self._shifted).solve(fmpz_mat(self.count, 1, scaled.tolist()))
             tops, bottom = solution.numer_denom()

@@ -181,6 +181,13 @@ class ComplexRootOf(sympy.CRootOf):  # type: ignore[misc]
 
     __hash__ = sympy.CRootOf.__hash__
 
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return _indexed_root, ([int(c) for c in self.poly.rep.to_list()], self.index)  # SymPy's would rescale it
+
+
+def _indexed_root(coefficients: list[int], index: int) -> Expr:
+    return ComplexRootOf._new(sympy.PurePoly.from_list(coefficients, sympy.Symbol("x"), domain=sympy.ZZ), index)
+
 
 @lru_cache(maxsize=4096)
 def _real_roots(polynomial: Any) -> list[Root]:
@@ -193,9 +200,7 @@ def root_expression(root: Root) -> Expr:
         return to_expression(root.low)
     coefficients = [int(c) for c in reversed(root.polynomial.coeffs())]
     if len(coefficients) > 3:
-        return ComplexRootOf._new(
-            sympy.PurePoly.from_list(coefficients, sympy.Symbol("x"), domain=sympy.ZZ), root.index()
-        )
+        return _indexed_root(coefficients, root.index())
     a, b, c = coefficients
     return Rational(-b, 2 * a) + Rational(1 if root.index() else -1, 2 * a) * sympy.sqrt(b * b - 4 * a * c)
 

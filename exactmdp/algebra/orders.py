@@ -75,7 +75,7 @@ class Point(FormulaOrder):
     def polynomial_sign(self, polynomial: Element) -> int:
         whole = polynomial.numer()
         if self.root is None:
-            return sign(whole[whole.degree()]) * (-self.side) ** (whole.degree() % 2)
+            return sign(whole[whole.degree()]) * (-self.side if whole.degree() % 2 else 1)
         flip = 1
         while not (found := self.root.sign_of(whole)) and self.side:
             whole, flip = whole.derivative(), flip * self.side

@@ -110,7 +110,7 @@ class Plain:
         for parts, number in ((above, abs(coefficient.p)), (below, coefficient.q)):
             parts.sort(key=lambda f: (f.as_base_exp()[0].is_Add, not f.is_number, _degree(f)[1]))
             parts[:0] = [to_expression(number)] * (number != 1)
-        return "-" * (coefficient.p < 0) + (self.fraction(above, below) if below else self.factors(above))
+        return ("-" if coefficient.p < 0 else "") + (self.fraction(above, below) if below else self.factors(above))
 
     def sum(self, e: Expr) -> str:
         parts = [self(term) for term in sorted(e.args, key=_degree)]
@@ -162,7 +162,7 @@ class Pretty(Plain):
     def sum(self, e: Expr) -> str:
         if self.most is not None and len(e.args) > 3:
             few = len(e.args) <= self.most // 4
-            if not few or len(Pretty().sum(e)) > self.most * 3 // 2:
+            if not few or len(Pretty().sum(e)) > self.most * 5 // 2:
                 self.shortened = True
                 first, *_, last = sorted(e.args, key=_degree)
                 note = self.word(f"[{len(e.args):,} terms]")

@@ -121,7 +121,7 @@ class Vector:
 def rough(numbers: Array, unit: Element) -> Array:
     """Floats near ``numbers / unit``, however large or small the numbers are, cut off at ±1e100."""
     try:
-        return np.clip(np.asarray(numbers / unit, dtype=float), -1e100, 1e100)
+        return np.asarray(numbers / unit, dtype=float).clip(-1e100, 1e100)
     except OverflowError:
         bound = abs(unit) * 10**100
         return np.asarray(np.clip(numbers, -bound, bound) / unit, dtype=float)

@@ -147,7 +147,7 @@ def run(question: Question, tolerance: float, max_iterations: int) -> Iteration:
             reason = "the error is within the tolerance"
         elif duration == math.inf:
             if change <= tolerance * 1e-3 and (stuck or count > 2 * len(values) + 1_000):
-                reason = "the values stopped changing, but some policy may never end, so nothing bounds the error"
+                reason = "the values stopped changing, but an episode may be endless, so nothing bounds the error"
         elif change <= rounding / 16 and (stuck or count > 100 * len(values)):
             reason = "floats are too coarse for the tolerance"
     if not reason:

@@ -126,6 +126,8 @@ class Question:
         if self.horizon is not None:
             horizon = Horizon(instance.process, instance.chain, order, instance.initial, self.in_place)
             horizon.check(self.horizon)
+            if isinstance(near, Stage):
+                horizon.resume(near.horizon)
             return Stage(horizon, self.horizon)
         assert near is None or isinstance(near, Endless)
         if instance.chain is None:

@@ -12,7 +12,7 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TypeAlias
 
 import numpy as np
@@ -21,12 +21,14 @@ from ..algebra.elements import NUMBERS, Element
 from ..algebra.elimination import TOO_LARGE
 from ..algebra.orders import Point, boundaries
 from ..algebra.roots import Root, between, first_root
+from ..algebra.vectors import Vector
 from ..errors import LimitError, ModelError
 from .domain import Domain
-from .kernel.answers import Answer
+from .kernel.answers import Answer, Endless
 from .question import Question
 
-MOST_CYCLING_STATES = 400  # in one strongly connected component, for the optimum over a symbol
+# For the optimum over a symbol: the states in all, and in one strongly connected component.
+MOST_STATES, MOST_CYCLING_STATES = 5_000, 400
 
 Progress: TypeAlias = Callable[[int, float], None]
 
@@ -94,8 +96,10 @@ def sweep(question: Question, near: Answer | None = None, progress: Progress | N
 
 
 def _check_size(question: Question) -> None:
-    process = question.generic.process
-    if np.bincount(process.labels).max() > MOST_CYCLING_STATES and len(process.matrix) > len(process):
+    table = question.model.table
+    if len(table.action_codes) > len(table.states) > MOST_CYCLING_STATES and (
+        len(table.states) > MOST_STATES or np.bincount(question.generic.process.labels).max() > MOST_CYCLING_STATES
+    ):
         raise LimitError(TOO_LARGE)
 
 
@@ -113,6 +117,10 @@ def _undiscounted(domain: Domain, root: Root) -> bool:
     return domain.question.horizon is None and not Point(root).sign(domain.discount - 1)
 
 
+def _shares_work(first: Answer, second: Answer) -> bool:
+    return isinstance(first, Endless) and isinstance(second, Endless) and first.expansion is second.expansion
+
+
 def _cover(question: Question, lower: Root | None, upper: Root | None, near: Answer | None) -> Iterator[Stretch]:
     if near is None and question.policy is None and question.horizon is None:
         # A numeric solution close by saves most rounds of symbolic policy iteration.
@@ -121,13 +129,19 @@ def _cover(question: Question, lower: Root | None, upper: Root | None, near: Ans
             probe = Root.of(between(lower, probe))
         near = question.answer(*question.at(Point(probe)))
     shuffle = random.Random(0).shuffle  # in random order, few formulas move the end and need their roots found
+    known: list[tuple[Vector, Root | None]] = []  # each part of the last certificate, with the first root up to it
     while True:
         answer = question.answer(question.generic, Point(lower, 1), near)
-        if near is not None and getattr(near, "expansion", None) is not getattr(answer, "expansion", None):
+        if near is not None and not _shares_work(near, answer):
             near.forget()
-        formulas = [top for vector in answer.certificate() for top in vector.numerators if not isinstance(top, NUMBERS)]
-        shuffle(formulas)
-        end = first_root(boundaries(formulas), lower, upper)
+        certificate = answer.certificate()
+        kept = (old is new and root is not lower for (old, root), new in zip(known, certificate))
+        del known[sum(takewhile(bool, kept)) :]
+        for vector in certificate[len(known) :]:
+            formulas = [top for top in vector.numerators if not isinstance(top, NUMBERS)]
+            shuffle(formulas)
+            known.append((vector, first_root(boundaries(formulas), lower, known[-1][1] if known else upper)))
+        end = known[-1][1] if known else upper
         yield Stretch(lower, end, answer)
         if end is upper:
             answer.forget()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from flint import fmpq
 
@@ -83,7 +83,7 @@ def _compare(result: Evaluation | Solution, point: list[Element], answer: Answer
         return Check(at, "inconclusive", None, 0, None, "the numbers here are beyond what floats can hold")
     found = list(floats.values.values())
     difference = max((abs(found[state] - value) for state, value in right.items()), default=None)
-    facts: Any = (difference, floats.iterations, floats.error_bound)
+    facts = (difference, floats.iterations, floats.error_bound)
     if len(finite) < len(exact):
         return Check(at, "inconclusive", *facts, "iteration cannot reach values that are infinite or never settle")
     assert difference is not None

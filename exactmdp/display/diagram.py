@@ -16,7 +16,7 @@ from ..model.policies import read_policy
 from .view import View
 from .writers import visible
 
-MOST_DRAWN = 60  # transitions; a larger model is drawn from its start outwards, as far as these reach
+MOST_DRAWN = 40  # transitions; a larger model is drawn from its start outwards, as far as these reach
 _MARK = 'color="#D55E00", penwidth=2.4'
 
 
@@ -34,7 +34,12 @@ class Diagram:
             raise ExactMDPError(
                 "an image of a diagram needs Graphviz's `dot` program; install Graphviz, or write a .dot file"
             )
-        done = subprocess.run([program, f"-T{format}"], input=self.dot.encode(), capture_output=True, check=False)
+        done = subprocess.run(
+            [program, f"-T{format}", *["-Gdpi=130"] * (format == "png")],
+            input=self.dot.encode(),
+            capture_output=True,
+            check=False,
+        )
         if done.returncode:
             raise ExactMDPError(f"Graphviz failed: {done.stderr.decode(errors='replace').strip()[:300]}")
         return done.stdout
@@ -70,7 +75,7 @@ def diagram(model: MDP, policy: Any = None, *, states: Any = None, most: int | N
         if fits or states is not None
         else model.start_states[:1] or [table.active[0]]
     )
-    queue, opened = list(seeds), set()
+    queue, opened = list(seeds), set[int]()
     for state in queue:
         label, size = (
             model.states[state],
@@ -87,7 +92,7 @@ def diagram(model: MDP, policy: Any = None, *, states: Any = None, most: int | N
                 f"{action}{f' ({pretty(share)})' if share not in (0, 1) else ''}",
                 f", {_MARK}" * (share != 0),
             )
-            edges.append(f'c{pair} [shape=point, width=0.14, color="{"#D55E00" if mark else "#555555"}"]')
+            edges.append(f'c{pair} [shape=point, width=0.14, fillcolor="{"#D55E00" if mark else "#555555"}"]')
             edges.append(f"s{state} -> c{pair} [label={_quoted(caption)}{mark}]")
             for _, _, target, chance, reward in model.outcomes(label, action):
                 if chance != 0:
@@ -103,7 +108,7 @@ def diagram(model: MDP, policy: Any = None, *, states: Any = None, most: int | N
         )
         nodes.append(f"s{state} [label={caption}, {look}{', penwidth=2.4' * (state in model.start_states)}]")
     head = [
-        "rankdir=LR",
+        "rankdir=LR; nodesep=0.5; ranksep=0.6; pad=0.2",
         'node [fontname="Helvetica", style=filled, fillcolor=white]',
         'edge [fontname="Helvetica", fontsize=11]',
     ]

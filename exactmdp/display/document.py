@@ -40,7 +40,7 @@ EQUALS, PLUS, MINUS = Sign(" = ", " = "), Sign(" + ", " + "), Sign(" - ", " - ")
 ABOUT, ARROW = Sign(" ≈ ", r" \approx "), Sign(" → ", r" \to ")
 BELOW, AT_MOST = Sign(" < ", " < "), Sign(" ≤ ", r" \le ")
 ABOVE, AT_LEAST = Sign(" > ", " > "), Sign(" ≥ ", r" \ge ")
-OPEN, CLOSE, TIMES = Sign("(", r"\bigl("), Sign(")", r"\bigr)"), Sign("·", r" \cdot ")
+OPEN, CLOSE, TIMES = Sign("(", r"\Bigl("), Sign(")", r"\Bigr)"), Sign("·", r" \cdot ")
 
 
 def applied(letter: str, *labels: Label, steps: int | None = None) -> list[Any]:

@@ -96,7 +96,7 @@ def bellman(model: MDP, state: Label, choice: Any, letter: str = "V") -> list[An
     """One state's equation under a policy's choice there."""
     if not isinstance(choice, Mapping):
         return [*applied(letter, state), EQUALS, *backup(model, state, choice, letter=letter)]
-    square = Sign("[", r"\bigl["), Sign("]", r"\bigr]")
+    square = Sign("[", r"\Bigl["), Sign("]", r"\Bigr]")
     used = [
         (chance, [square[0], *backup(model, state, a, letter=letter), square[1]])
         for a, chance in choice.items()

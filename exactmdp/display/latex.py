@@ -76,7 +76,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030
 def _character(sign: str) -> str:
     if sign in _SPECIALS or sign.isascii():
         return _SPECIALS.get(sign, sign)
-    letter, *marks = unicodedata.normalize("NFD", sign)
+    letter, *marks = list(unicodedata.normalize("NFD", sign))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"(U+{ord(sign):04X})"  # pdflatex has no font for it

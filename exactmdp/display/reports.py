@@ -16,7 +16,7 @@ from ..analysis.simulation import Episode, Simulation
 from ..model.labels import Label
 from ..model.mdp import MDP
 from ..model.numbers import gamma
-from .document import ABOUT, Block, Cell, Decimal, Equations, Heading, Paragraph, joined
+from .document import ABOUT, Block, Cell, Decimal, Heading, Paragraph, joined
 from .values import exactly
 from .view import View, approximate, at, choice, count, grid, names, opening, provisos, settings
 
@@ -82,11 +82,9 @@ def threshold(result: LongRun) -> Block:
 def conditions(result: OptimalityConditions, view: View) -> Iterator[Block]:
     yield from opening(result, "when the policy is optimal")
     if result.inequalities in ((), (sympy.false,)):
-        yield Paragraph(["It is never optimal." if result.inequalities else "It is always optimal."])
+        yield Paragraph(["It is never optimal." if result.inequalities else "It is always optimal."], proviso=True)
     else:
-        yield Paragraph(["It is optimal exactly where:"])
-        yield Equations([[inequality] for inequality in result.inequalities[: view.most]])
-        yield from view.rest(len(result.inequalities), "inequalities")
+        yield from view.table(["optimal exactly where all these hold"], result.inequalities, lambda holds: [holds])
     yield from provisos(result.assuming, "That holds")
 
 

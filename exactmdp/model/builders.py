@@ -20,7 +20,7 @@ ONLY_ACTION = "go"  # the action of a chain or reward process
 
 def _listed(thing: Any, what: str) -> list[Any]:
     if isinstance(thing, sympy.MatrixBase):
-        return thing.tolist() if what == "matrix" else list(thing)  # type: ignore[no-any-return]
+        return list(thing.tolist() if what == "matrix" else thing)
     if hasattr(thing, "toarray") or isinstance(thing, np.matrix):
         thing = thing.toarray() if hasattr(thing, "toarray") else np.asarray(thing)
     if isinstance(thing, (str, bytes, Mapping)) or not isinstance(thing, Iterable):
@@ -94,7 +94,7 @@ def explore(
         finals if isinstance(finals, Mapping) else dict.fromkeys([finals] if isinstance(finals, str) else finals, 0)
     )
     queue = list(start) if isinstance(start, Mapping) else [start]
-    ends, rows = {}, []
+    ends, rows = {}, list[tuple[Any, ...]]()
     found = set(_hashable(queue))
     for state in queue:
         before = len(rows)

@@ -123,7 +123,7 @@ class MDP(Displayed):
     def terminal(self) -> Mapping[Label, Expr]:
         """Each terminal state's final value."""
         pay = self._shown(self.state_pay)
-        return Frozen((self.states[state], pay(state)) for state in np.flatnonzero(self.table.terminal))
+        return Frozen((self.states[state], pay(state)) for state in np.flatnonzero(self.table.terminal).tolist())
 
     @property
     def rewards(self) -> Mapping[Label, Expr]:

@@ -59,9 +59,10 @@ def _simple(value: float, own: float, wide: float, within: float = math.inf) -> 
     # Any such fraction is a convergent. Float remainders are exact, so `rest` is |q * value - p|.
     larger, rest, previous, denominator, most = 1.0, value % 1.0, 0.0, 1.0, math.sqrt(CHANCE / (2 * own))
     while denominator <= most:
-        radius = wide if denominator * denominator * 2 * wide <= CHANCE else own
-        if rest <= min(radius, within) * denominator and round(value * denominator):
-            return fmpq(round(value * denominator), int(denominator))
+        if rest <= wide * denominator:
+            radius = wide if denominator * denominator * 2 * wide <= CHANCE else own
+            if rest <= min(radius, within) * denominator and round(value * denominator):
+                return fmpq(round(value * denominator), int(denominator))
         quotient, remainder = divmod(larger, rest)
         larger, rest, previous, denominator = rest, remainder, denominator, previous + quotient * denominator
     return None

@@ -57,7 +57,7 @@ class Table:
     @cached_property
     def active(self) -> list[int]:
         """The states that have actions."""
-        return np.flatnonzero(~self.terminal).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(~self.terminal).tolist()
 
     def action(self, pair: int) -> Label:
         return self.action_labels[self.action_codes[pair]]

@@ -111,16 +111,19 @@ class Endless(Answer):
 
     @cached_property
     def oscillation(self) -> Oscillation | None:
-        return self.expansion.recurrence and Oscillation(self.expansion.recurrence, self.order)
+        return Oscillation(self.expansion.recurrence, self.order) if self.expansion.recurrence else None
 
     def _swinging(self, rows: Matrix) -> Array | None:
-        return self.oscillation and self.oscillation.swinging(rows)
+        return self.oscillation.swinging(rows) if self.oscillation else None
 
     @cached_property
     def values(self) -> Limits:
         terms = [self.expansion.term(order) for order in self.expansion.orders]
-        swinging = self._swinging(self.expansion.chain.matrix)
-        return Limits(terms, self.order, self.oscillation and swinging | self.oscillation.inside)  # type: ignore[operator]
+        if self.oscillation is None:
+            return Limits(terms, self.order)
+        return Limits(
+            terms, self.order, self.oscillation.swinging(self.expansion.chain.matrix) | self.oscillation.inside
+        )
 
     @cached_property
     def q(self) -> Limits:

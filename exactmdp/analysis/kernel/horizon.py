@@ -29,6 +29,18 @@ class Horizon:
         self.process, self.chain, self.order, self.in_place = process, chain, order, in_place
         self._kept = {0: initial}
         self._latest = (0, initial)
+        # Where the best actions depend on a symbol: each step's values, with Q less those values.
+        self.record: list[tuple[Vector, Vector]] = []
+        self._recording = chain is None and not process.numeric
+
+    def resume(self, other: Horizon) -> None:
+        """Take over the first steps of another horizon, as far as its choices are still the best ones here."""
+        for values, shortfall in other.record if other.process is self.process else ():
+            if (self.order.signs(shortfall) * self.process.sense > 0).any():
+                break
+            self.record.append((values, shortfall))
+            self._kept[len(self.record)] = values
+            self._latest = (len(self.record), values)
 
     def check(self, steps: int) -> None:
         """Refuse a number of steps that would take too long."""
@@ -48,7 +60,9 @@ class Horizon:
         known = max(k for k in self._kept if k <= steps) if steps < self._latest[0] else -1
         done, values = (known, self._kept[known]) if known >= 0 else self._latest
         for count in range(done + 1, steps + 1):
-            values = self.step(values)[0]
+            values, q = self.step(values, with_q=self._recording)
+            if q is not None and self._recording and count == len(self.record) + 1:
+                self.record.append((values, q - values.take(self.process.owner)))
             if count < 64 or count % (1 << math.isqrt(count).bit_length()) == 0:
                 self._kept[count] = values
         self._latest = (steps, values)
@@ -91,17 +105,20 @@ class Stage(Answer):
         assert q is not None
         return Limits([q], self.order)
 
-    def _shortfall(self) -> Vector:
-        q = self.q.terms[0]
-        return q - self.horizon.best(q, self.process.first_pair).take(self.process.owner)
-
     @cached_property
     def optimal(self) -> Array:
-        return np.asarray(self.order.signs(self._shortfall()) == 0)
+        q = self.q.terms[0]
+        shortfall = q - self.horizon.best(q, self.process.first_pair).take(self.process.owner)
+        return np.asarray(self.order.signs(shortfall) == 0)
 
     @cached_property
     def choice(self) -> Array:  # type: ignore[override]
         return self.process.first_of(self.optimal)
 
     def certificate(self) -> list[Vector]:
-        return [Stage(self.horizon, steps)._shortfall() for steps in range(1, self.steps + 1)]
+        self.horizon.values(self.steps)
+        return [shortfall for _, shortfall in self.horizon.record]
+
+    def forget(self) -> None:
+        self.horizon.record = []
+        self.horizon._recording = False

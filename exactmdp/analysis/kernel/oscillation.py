@@ -84,11 +84,11 @@ class Oscillation:
 
     def swinging(self, rows: Matrix) -> Array:
         """Which rows, each a distribution over states, lead to a total that never settles."""
-        found = np.zeros(len(rows), dtype=bool)
+        found: Array = np.zeros(len(rows), dtype=bool)
         if not self.inside.any():
             return found
         counts = rows.row_sums(self.exposed[rows.columns].astype(int))
-        found = (counts == 1) & rows.any_in_row(self.inside[rows.columns])
+        found[:] = (counts == 1) & rows.any_in_row(self.inside[rows.columns])
         doubtful = np.flatnonzero((counts > 0) & ~found)
         # A sum of waves obeys a recurrence whose order is the sum of their periods.
         for step in range(np.unique(self.period[self.inside]).sum()):

@@ -11,16 +11,17 @@ import numpy as np
 import sympy
 from flint import fmpq
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from ...algebra.elements import NUMBERS, Element, split
 from ...algebra.printing import pretty
 from ...analysis.evaluation import Evaluation, evaluate
 from ...analysis.iteration import FloatModel
-from ...analysis.kernel.answers import Answer
+from ...analysis.kernel.answers import Answer, Limits
 from ...analysis.piecewise import ends
 from ...analysis.solution import Solution, solve
 from ...analysis.sweep import Stretch, sweep
+from ...analysis.values import VALUES, Q
 from ...errors import ExactMDPError
 from ...model.labels import Label, position
 from ...model.mdp import MDP
@@ -41,11 +42,13 @@ def _heights(formula: Element, xs: Any) -> list[float]:
     if isinstance(formula, float):
         return [math.nan] * len(xs)
     points = [fmpq(*x.as_integer_ratio()) for x in xs.tolist()]
-    tops, bottoms = ([part if isinstance(part, NUMBERS) else part(x) for x in points] for part in split(formula))
-    return [
-        float(fmpq(top) / bottom) if abs(top) < abs(bottom) * 10**300 else math.nan
-        for top, bottom in zip(tops, bottoms)
-    ]
+    top, bottom = split(formula)
+    ratios = ((_at(top, x), _at(bottom, x)) for x in points)
+    return [float(above / below) if abs(above) < abs(below) * 10**300 else math.nan for above, below in ratios]
+
+
+def _at(polynomial: Element, x: fmpq) -> Element:
+    return fmpq(polynomial) if isinstance(polynomial, NUMBERS) else polynomial(x)
 
 
 def values(result: Solution | Evaluation, state: Label = None, ax: Axes | None = None) -> Axes:
@@ -71,10 +74,10 @@ def values(result: Solution | Evaluation, state: Label = None, ax: Axes | None =
             stretches.append((low + (high - low) * share, piece.answer))
     xs = np.concatenate([[*x, math.nan] for x, _ in stretches] or [[]])
 
-    def curve(entry: Callable[[Answer], Element]) -> Any:
-        return np.concatenate([[*_heights(entry(answer), x), math.nan] for x, answer in stretches] or [[]])
+    def curve(part: Callable[[Answer], Limits], entry: int) -> Any:
+        return np.concatenate([[*_heights(part(answer)[entry], x), math.nan] for x, answer in stretches] or [[]])
 
-    value = curve(lambda answer: answer.values[index])
+    value = curve(VALUES, index)
     lines, labels = ax.plot(xs, value, color="0.1", linewidth=4.5, alpha=0.3, solid_capstyle="butt"), ["V"]
     actions = model.table.actions(index) if len(model.actions(state)) > 1 else {}
     best = [a for region in getattr(result, "regions", ()) for a in region.optimal_actions[state][:1]]
@@ -82,9 +85,7 @@ def values(result: Solution | Evaluation, state: Label = None, ax: Axes | None =
     for action, colour, dashes in zip(
         shown if actions else (), style.colours(len(shown)), cycle(["-", "--", "-.", ":"])
     ):
-        lines += ax.plot(
-            xs, curve(lambda answer, pair=actions[action]: answer.q[pair]), dashes, color=colour, linewidth=1.6
-        )  # type: ignore[misc]
+        lines += ax.plot(xs, curve(Q, actions[action]), dashes, color=colour, linewidth=1.6)
         labels.append(f"Q({style.text(action)})")
     for number, region in enumerate(getattr(result, "regions", ())):
         low, high = max(float(region.lower), span[0]), min(float(region.upper), span[1])
@@ -107,20 +108,23 @@ def _tame(ax: Axes, xs: Any, ys: Any, span: tuple[float, float]) -> None:
     edge = np.minimum(xs - span[0], span[1] - xs) / (span[1] - span[0])
     usual, near, whole = (part[np.isfinite(part)] for part in (ys[:, edge > 0.2], ys[:, edge > 0.003], ys))
     ax.set_ylabel("value")
-    if len(usual) and 0 < 12 * (typical := abs(usual).max()) < abs(whole).max():
-        ax.set_yscale("symlog", linthresh=10.0 ** math.ceil(math.log10(typical)), linscale=1.5)
-        ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-        ax.set(ylim=(min(near.min(), 0) * 1.3 - typical / 8, max(near.max(), 0) * 1.3 + typical / 8))
-        ax.set_ylabel("value (logarithmic when large)")
+    if len(usual) and 0 < 12 * abs(usual).max() < abs(whole).max():
+        typical = float(np.median(abs(usual[usual != 0])))
+        ax.set_yscale("asinh", linear_width=typical)
+        ax.set_ylim(min(near.min(), 0) * 1.3 - typical / 8, max(near.max(), 0) * 1.3 + typical / 8)
+        powers = 10.0 ** np.arange(math.ceil(math.log10(typical / 2)), math.log10(abs(near).max()) + 1)
+        ticks = [0, *(tick for tick in (*powers, *-powers) if ax.get_ylim()[0] < tick < ax.get_ylim()[1])]
+        ax.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+        ax.set_yticks([], minor=True)
+        ax.set_ylabel("value (logarithmic away from 0)")
 
 
 def error(model: MDP, policy: Any = None, *, discount: Any = None, steps: int = 2_000, ax: Axes | None = None) -> Axes:
     """Float iteration's largest error against the exact values, by step, until it stops falling or for `steps`."""
-    exact = solve if policy is None else lambda *given, **options: evaluate(*given, policy, **options)
     model = model if discount is None else model.subs(gamma=discount)
     if model.symbols:
         raise ExactMDPError("float iteration needs numbers; give a discount (--discount) and set every parameter")
-    result, ax = exact(model), style.axes(ax)
+    result, ax = solve(model) if policy is None else evaluate(model, policy), style.axes(ax)
     right = np.array([float(value) if abs(value) is not sympy.oo else math.nan for value in result.values.values()])
     if not np.isfinite(right[model.table.active]).any():
         raise ExactMDPError("no value is finite, so iteration has no error to plot; use a discount below 1")

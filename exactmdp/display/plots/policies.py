@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby, product
@@ -31,7 +32,6 @@ from ...model.parser import canonical
 from ..values import moves
 from ..view import View, names
 from . import style
-from .curves import featured
 
 _MOST_ROW_LABELS, _MOST_WRITTEN_CELLS = 22, 11
 
@@ -92,7 +92,7 @@ def grid(result: Solution | Evaluation, ax: Axes | None = None) -> Axes:
                 ha="center",
                 va="center",
                 color=ink,
-                fontsize=min(11, 200 / side / max(4, len(number))),
+                fontsize=min(11, 42 / side**0.9, 260 / side / len(number)),
             )
         if not model.actions(state):
             ax.add_patch(
@@ -166,7 +166,8 @@ def policy_map(
         raise ExactMDPError("there is no choice of actions to draw within these ranges")
     varying = [s for s in choosing if len({policy[s] for policy in found.values()}) > 1] or choosing[:1]
     if len(varying) > 3 or len({tuple(policy[s] for s in varying) for policy in found.values()}) > 8:
-        varying = [featured(model) if featured(model) in varying else varying[0]]
+        evenest = min(varying, key=lambda s: max(Counter(policy[s] for policy in found.values()).values()))
+        varying = [model.start if model.start in varying else evenest]
     captions = {place: "; ".join(f"{s}: {names(policy[s])}" for s in varying) for place, policy in found.items()}
     kinds, image, ax = list(dict.fromkeys(captions.values())), np.full((samples, samples), math.nan), style.axes(ax)
     for place, caption in captions.items():

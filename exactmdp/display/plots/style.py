@@ -87,10 +87,10 @@ def mark_breakpoints(ax: Axes, points: Sequence[Expr], span: tuple[float, float]
         ax.annotate(
             label,
             (places[k], 1),
-            (spot, 1.04),
+            (spot, 1.05),
             "axes fraction",
             "axes fraction",
-            {"arrowstyle": "-", "linewidth": 0.5, "color": "0.4", "shrinkA": 0, "shrinkB": 0, "relpos": (0.5, 0)},
+            {"arrowstyle": "-", "linewidth": 0.5, "color": "0.4", "shrinkA": 4, "shrinkB": 0, "relpos": (0.5, 0)},
             ha="center",
             va="bottom",
             rotation=0 if upright else 90,
