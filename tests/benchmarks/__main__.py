@@ -1,0 +1,34 @@
+"""python -m tests.benchmarks [peers] [features] [scale] [--seed N] [--only TEXT]
+
+Prints the tables of docs/performance.md, and exits with 1 if any two tools disagree on an answer.
+"""
+
+import argparse
+import os
+import platform
+import sys
+from importlib.metadata import version
+
+from . import features, peers, scale
+
+PARTS = {"peers": peers, "features": features, "scale": scale}
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--only", default="", help="run only the rows whose name has this text")
+options = parser.parse_args()
+sys.set_int_max_str_digits(0)
+
+packages = ", ".join(f"{name} {version(name)}" for name in ("python-flint", "sympy", "numpy", "scipy", "stormpy"))
+print(
+    f"{os.cpu_count()} cores, {platform.machine()}; Python {platform.python_version()}, {packages}; seed {options.seed}"
+)
+wrong = False
+for name in options.parts or PARTS:
+    part = PARTS[name]
+    print(f"\n| {' | '.join(part.HEADER)} |\n|{'---|' * len(part.HEADER)}")
+    for row in part.rows(options.seed, options.only):
+        print(f"| {' | '.join(row)} |", flush=True)
+        wrong |= any("WRONG" in cell for cell in row)
+sys.exit(wrong)
