@@ -29,6 +29,8 @@ def test_snippets_print_what_the_page_shows(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
     names = {}
+    if "import stormpy" in page.read_text(encoding="utf-8"):
+        pytest.importorskip("stormpy")
     for file, language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if file:
             Path(file).write_text(text, encoding="utf-8")
@@ -46,7 +48,7 @@ def test_snippets_print_what_the_page_shows(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    links = re.findall(r"\]\((?!http)([^)#]+)", BLOCK.sub("", page.read_text(encoding="utf-8")))
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

@@ -199,7 +199,7 @@ def root_expression(root: Root) -> Expr:
     if root.is_rational:
         return to_expression(root.low)
     coefficients = [int(c) for c in reversed(root.polynomial.coeffs())]
-    if len(coefficients) > 3:
+    if len(coefficients) > 3 or root.polynomial.height_bits() > 300:  # SymPy tries to factor what is under a root
         return _indexed_root(coefficients, root.index())
     a, b, c = coefficients
     return Rational(-b, 2 * a) + Rational(1 if root.index() else -1, 2 * a) * sympy.sqrt(b * b - 4 * a * c)
@@ -214,10 +214,9 @@ def to_root(number: Expr) -> Root | None:
     if not (number.is_number and number.is_algebraic and number.is_real):
         return None
     roots, digits = _real_roots(sympy.minimal_polynomial(number, polys=True).clear_denoms(convert=True)[1]), 30
-    while True:
+    while len(roots) > 1:
         near = to_element(Rational(number.evalf(digits)), int)
         slack = abs(near) / fmpq(10) ** (digits - 3)
         matches = [root for root in roots if abs(root.near(4 * digits) - near) <= slack]
-        if len(matches) == 1:
-            return matches[0]
-        digits *= 2
+        roots, digits = matches, digits * 2
+    return roots[0] if roots else None

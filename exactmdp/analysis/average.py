@@ -16,12 +16,12 @@ from ..algebra.roots import Root, first_root
 from ..errors import ExactMDPError
 from ..model.labels import Label
 from ..model.mdp import MDP
-from ..model.numbers import gamma
+from ..model.numbers import Scope, gamma
 from .domain import Domain
 from .kernel.answers import Endless
 from .kernel.optimum import follow, improvement
 from .provisos import nonzero_conditions
-from .question import Question
+from .question import Question, discounted
 from .results import Result, by_state, chosen_actions
 
 _BELOW_ONE = Point(Root.of(1), -1)
@@ -38,7 +38,9 @@ def long_run(model: MDP, policy: Any = None, *, discount: Any = None) -> LongRun
     >>> ring.gain[0], ring.bias[0]
     (1/2, 1/4)
     """
-    question = Question.optimum(model, discount)
+    model = discounted(model, discount)
+    uncapped = {name: replace(model.scope[name], min=None, max=None) for name in model.discount_names}
+    question = Question(model.extended(Scope(model.scope | uncapped)))
     if policy is None and len(model.table.action_codes) > len(model.states):
         question = question.subs({"gamma": 1})
         question.need_at_most(0, "finding the best policy for the long run")
@@ -60,7 +62,8 @@ def _blackwell(question: Question) -> Endless:
     assert isinstance(answer, Endless) and answer.choice is not None
     process = answer.process
     # Later terms break most ties cheaply. Those that outlast them are settled by the closed forms in γ.
-    for depth in (1, 2, 3) if list(process.rewards) == [0] else ():
+    varying = any(map(question.uses_discount, (question.model.table.rewards, question.model.state_pay)))
+    for depth in () if varying else (1, 2, 3):
         while (found := improvement(answer, depth)) is not None:
             answer = follow(process, Order(), found[-1])
         if _only_twins(answer, depth):

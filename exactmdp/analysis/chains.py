@@ -84,8 +84,9 @@ class Chain(Result):
     @cached_property
     def conditions(self) -> tuple[Expr, ...]:
         """That no transition has vanished, which would change the classes."""
-        entries = (self.question.generic.chain or self.question.generic.process).matrix.entries
-        return nonzero_conditions(self.question, entries.elements()) if self.symbols else ()
+        process = self.question.generic.chain or self.question.generic.process
+        chances = (chance for rows in (process.matrix, process.start) for chance in rows.entries.numerators)
+        return nonzero_conditions(self.question, chances) if self.symbols else ()
 
     def at(self, value: Any = None, /, **named: Any) -> Chain:
         """The chain with rational values for some or all free symbols."""
@@ -125,7 +126,7 @@ class Chain(Result):
 
     def _targets(self, targets: Any) -> Array:
         index = self.model.table.index
-        if targets is None:
+        if targets is None and None not in index:
             return _marks(self._recurrence.members, len(index))
         single = is_known(targets, index) or isinstance(targets, str) or not isinstance(targets, Iterable)
         return _marks([position(state, index) for state in ([targets] if single else targets)], len(index))
@@ -183,7 +184,10 @@ class Chain(Result):
         return self._labelled(current)
 
     def visits(self, start: Any = None) -> Mapping[Label, Expr]:
-        """The discounted visits Σ γ^t P(state at step t = s). A terminal state counts once, when it is reached."""
+        """The discounted visits Σ γ^t P(state at step t = s). A terminal state counts once, when it is reached.
+
+        A formula in γ holds below 1; at 1, the visits are its limit.
+        """
         if start is not None:
             return self._from(start).visits()
         process, first = self._ending, self._start

@@ -159,12 +159,15 @@ def _idling(question: Question, answer: Endless, margins: list[Element]) -> tupl
     tied = np.array([not margin for margin in margins])
     looping, rewards = process.trapping(np.ones(len(margins), dtype=bool)), process.reward().elements()
     idle = np.flatnonzero(process.trapping(tied))
+    if process.reward(1).nonzero()[looping].any():
+        raise _too_many(question, "a loop's reward depends on the discount")
     if any(rewards[pair] for pair in idle):
         raise _too_many(question, "this policy ties with a loop whose rewards cancel")
     # A loop that ties only for some values of the symbols has average reward 0 there; those values are set aside.
     costly = all(answer.order.sign(rewards[pair]) * process.sense in (0, -1) for pair in np.flatnonzero(looping))
-    distinct = {str(rewards[pair]) for pair in np.flatnonzero(looping) if rewards[pair]}
-    vanishing = [(rewards if costly or len(distinct) == 1 else margins)[pair] for pair in np.flatnonzero(looping)]
+    paid = [rewards[pair] for pair in np.flatnonzero(looping) if rewards[pair]]
+    alike = not any(reward - paid[0] for reward in paid)
+    vanishing = [(rewards if costly or alike else margins)[pair] for pair in np.flatnonzero(looping)]
     chances = process.matrix.take(np.flatnonzero(~tied | looping)).entries.elements()
     assuming = formula_conditions(question, answer) + nonzero_conditions(question, [*vanishing, *chances])
     return [values[state] * process.sense for state in process.owner[idle]], tuple(dict.fromkeys(assuming))

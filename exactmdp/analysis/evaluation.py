@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from ..algebra.expressions import Expr
-from ..algebra.orders import Order
+from ..algebra.orders import Order, Point
 from ..model.labels import Label
 from ..model.mdp import MDP
 from .domain import Domain
@@ -19,7 +19,7 @@ from .provisos import formula_conditions
 from .question import Question
 from .results import marked_actions, reader
 from .sweep import Joint, Piece, Stretch, sweep
-from .values import VALUES, Values, answer_at
+from .values import VALUES, Values
 
 
 def evaluate(model: MDP, policy: Any = None, *, discount: Any = None, horizon: int | None = None) -> Evaluation:
@@ -34,10 +34,14 @@ def evaluate(model: MDP, policy: Any = None, *, discount: Any = None, horizon: i
 
 
 def evaluation(question: Question) -> Evaluation:
-    order = Domain(question).box(closed=False) if question.names else Order()
-    answer = question.answer(question.generic, order)
+    if not question.names:
+        return Evaluation(question, answer=question.answer(question.generic, Order()), pieces=None)
+    domain, single = Domain(question), len(question.names) == 1
+    if single and not any(domain.allows(Point(cut, 1)) for cut in (None, *domain.cuts())):  # valid only at points
+        return Evaluation(question, answer=None, pieces=sweep(question))
+    answer = question.answer(question.generic, domain.box(closed=False))
     # With one symbol, a sweep finds exactly where the values are infinite.
-    pieces = sweep(question, answer) if len(question.names) == 1 and not answer.values.all_finite else None
+    pieces = sweep(question, answer) if single and not answer.values.all_finite else None
     return Evaluation(question, answer=None if pieces else answer, pieces=pieces)
 
 
@@ -50,7 +54,7 @@ class Evaluation(Values):
         return self.question.policy.labelled(self.model)
 
     def _reader(self, part: Callable[[Answer], Limits]) -> Callable[[int], Expr]:
-        if self.pieces is None:
+        if self.pieces is None or part is not VALUES:
             return super()._reader(part)
 
         def read(index: int) -> Expr:
@@ -98,7 +102,7 @@ class Evaluation(Values):
         return (
             evaluation(question)
             if point is None
-            else Evaluation(question, answer=answer_at(question, point, None), pieces=None)
+            else Evaluation(question, answer=question.answer(*question.at(point)), pieces=None)
         )
 
 

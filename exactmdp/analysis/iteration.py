@@ -9,6 +9,7 @@ import math
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -93,6 +94,7 @@ class FloatModel:
         self.best = np.maximum if model.objective == "maximize" else np.minimum
         # One step makes at most this many roundings on the way to any value, conversion to floats included.
         self.roundings = (int(np.diff(table.first_row).max() + np.diff(table.first_pair).max()) + 6) * _EPSILON / 2
+        self.underflow = 1e-300 * (1 + float(abs(floats(table.rewards)).max()))  # what a chance lost to 0 could hide
         self.largest_reward = float(np.bincount(self.pairs, abs(paid)).max() + abs(own).max())
 
     def step(self, values: Array, rewards: Array | float, best: Any) -> Array:
@@ -111,17 +113,18 @@ class FloatModel:
 
     def rounding(self, values: Array) -> float:
         """A bound on the error that one step from these values adds."""
-        return self.roundings * (self.largest_reward + float(abs(values).max())) + 1e-300
+        return self.roundings * (self.largest_reward + float(abs(values).max())) + self.underflow
 
 
 def run(question: Question, tolerance: float, max_iterations: int) -> Iteration:
-    if not isinstance(tolerance, (int, float)) or not 0 < tolerance < math.inf:
+    if not isinstance(tolerance, Real) or not 0 < float(tolerance) < math.inf:
         raise ModelError(f"the tolerance must be a positive number, not {quoted(tolerance)}")
     floats, cap = FloatModel(question), whole_number(max_iterations, "max_iterations")
-    iterates = floats.iterates()
+    iterates, tolerance = floats.iterates(), float(tolerance)
     values, surviving = next(iterates), np.ones(len(floats.first))
     duration = 1 / floats.slack if floats.slack else math.inf  # bounds the expected discounted number of steps
-    count, bound, drift, reason = 0, math.inf if question.horizon != 0 else 0.0, 0.0, ""
+    drift = floats.rounding(values)  # over a finite horizon, the roundings just add up
+    count, bound, reason = 0, drift if question.horizon == 0 else math.inf, ""
     while not reason and count != question.horizon:
         if count == cap:
             reason = f"it stopped at the cap of {cap:,} iterations"

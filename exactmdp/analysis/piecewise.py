@@ -14,7 +14,7 @@ from ..algebra.roots import Root
 from .kernel.answers import Answer, Limits
 from .kernel.optimum import follow
 from .results import reader
-from .sweep import Joint, Piece, Stretch
+from .sweep import Joint, Piece, Stretch, same
 
 
 @dataclass(eq=False)
@@ -113,7 +113,7 @@ def spans(pieces: list[Piece], part: Callable[[Answer], Limits], index: int) -> 
         joined = before is not None and touches(before, piece)
         if isinstance(piece, Stretch):
             formula = part(piece.answer)[index]
-            if joined and _same(part(runs[-1].answer)[index], formula) and _takes(before, part, index, formula):
+            if joined and same(part(runs[-1].answer)[index], formula) and _takes(before, part, index, formula):
                 runs[-1].pieces.append(piece)
             else:
                 runs.append(Run(piece.answer, [piece]))
@@ -124,10 +124,6 @@ def spans(pieces: list[Piece], part: Callable[[Answer], Limits], index: int) -> 
         else:
             runs.append(Run(piece.answer, [piece]))
     return runs
-
-
-def _same(first: object, second: object) -> bool:
-    return str(first) == str(second) if float in (type(first), type(second)) else not first - second  # type: ignore[operator]
 
 
 def _takes(joint: Piece | None, part: Callable[[Answer], Limits], index: int, formula: object) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import sympy
 
-from ..algebra.elements import Element, factors, split
+from ..algebra.elements import POLYNOMIALS, Element, factors, split
 from ..algebra.expressions import Expr, primitive, to_expression
 from ..algebra.orders import UNKNOWN
 from .domain import Domain
@@ -25,15 +25,20 @@ def formula_conditions(question: Question, answer: Endless) -> tuple[Expr, ...]:
         classes = expansion.recurrence.classes
         members = expansion.recurrence.members[np.isin(classes, classes[paying])]
         needed += expansion.chain.matrix.take(members).entries.elements()
+        for limits in (values, answer.q, answer.start):
+            needed += [
+                term[k] for term in limits.terms[:-1] for k in np.flatnonzero(limits.infinite != UNKNOWN).tolist()
+            ]
         needed += [top for vector in answer.oscillation.evidence for top in vector.numerators]
-        needed += [term[s] for term in values.terms[:-1] for s in range(len(values)) if values.infinite[s] != UNKNOWN]
+        for rows in (expansion.chain.matrix, answer.process.matrix, answer.process.start):
+            needed += rows.entries.take(answer.oscillation.exposed[rows.columns]).elements()
     return nonzero_conditions(question, needed)
 
 
 def nonzero_conditions(question: Question, formulas: Iterable[Element]) -> tuple[Expr, ...]:
     """That no factor of these formulas is 0, leaving out what the symbols' ranges already show."""
     domain = Domain(question)
-    distinct = {str(part): part for formula in formulas for part in split(formula)}
+    distinct = {str(part): part for formula in formulas for part in split(formula) if isinstance(part, POLYNOMIALS)}
     parts = {str(f): f for part in distinct.values() for f in (primitive(f) for f, _ in factors(part))}
     slack = 1 - domain.discount
     if factors(slack) and str(primitive(slack)) in parts:  # below discount 1 no determinant vanishes

@@ -184,10 +184,13 @@ class Question:
             initial += self.initial.vector(binding) if self.initial else Vector.zeros(len(process))
         return Instance(process, chain, initial)
 
+    def uses_discount(self, column: Column) -> bool:
+        return bool(self.model.discount_names & reachable_names(self.model.scope, column.names))
+
     def _series(self, column: Column, given: dict[str, Element], undiscounted: bool) -> dict[int, Vector]:
         """A column of rewards. At discount 1, a γ in them rises to 1: they become series in ε = 1 - γ."""
-        scope, rising = self.model.scope, {"gamma", self.model.discount_alias or "gamma"}
-        if not undiscounted or not rising & reachable_names(scope, column.names):
+        scope, rising = self.model.scope, self.model.discount_names
+        if not undiscounted or not self.uses_discount(column):
             return {0: column.vector(Binding(scope, given))}
         free = [name for name, value in given.items() if not isinstance(split(value)[0], int)]
         *others, small = variables(len(free) + 1)

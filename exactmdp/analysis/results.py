@@ -19,9 +19,9 @@ from ..errors import ExactMDPError, ModelError, quoted
 from ..model.displayed import GLANCE, Displayed
 from ..model.labels import Label, position
 from ..model.mdp import MDP
-from ..model.parser import canonical
 from ..model.readonly import Frozen, Lazy
 from ..model.table import Table
+from .domain import Domain
 from .kernel.answers import Limits
 from .question import Question
 
@@ -146,7 +146,7 @@ class Result(Displayed):
             if len(question.names) > 1:
                 raise ExactMDPError(f"several symbols are free; name them, as in .at({question.names[0]}=...)")
             value = {question.names[0]: value}
-        values = {canonical(str(name)): given for name, given in {**(value or {}), **named}.items()}
+        values = question.model.by_name({**(value or {}), **named})
         for name, given in values.items():
             if isinstance(given, sympy.Expr) and not given.is_Number and given.is_number:
                 rest = question.subs({other: v for other, v in values.items() if other != name})
@@ -154,11 +154,16 @@ class Result(Displayed):
                     raise ModelError(
                         f"{name} must be rational, or a real algebraic number if it is the last free symbol"
                     )
-                return rest, Point(root)
+                if not Domain(rest).allows(Point(root)):
+                    raise ModelError(f"that value of {name} is out of range")
+                return (rest.subs({name: to_expression(root.low)}), None) if root.is_rational else (rest, Point(root))
         return question.subs(values), None
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a result is read-only")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name, None)
 
     def __repr__(self) -> str:
         return self.render(most=GLANCE)

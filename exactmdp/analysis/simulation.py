@@ -14,8 +14,9 @@ import sympy
 
 from ..algebra.elements import NUMBERS, Element, divide
 from ..algebra.expressions import Expr, to_expression
+from ..algebra.printing import pretty
 from ..algebra.vectors import Vector
-from ..errors import ExactMDPError, LimitError, ModelError, about, quoted
+from ..errors import ExactMDPError, LimitError, ModelError, about, listed, quoted
 from ..model.columns import Column
 from ..model.displayed import Displayed
 from ..model.labels import Label, position
@@ -23,13 +24,13 @@ from ..model.mdp import MDP
 from ..model.numbers import free_names
 from .evaluation import evaluation
 from .kernel.horizon import MOST_STEPS
-from .question import Question, whole_number
+from .question import Question, discounted, whole_number
 from .results import Result
 
 MOST_SIMULATED_STEPS = 10_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Episode(Displayed):
     """A path and its return, `total` = Σ γ^t rewards[t], plus the discounted final value if it ends.
 
@@ -42,6 +43,9 @@ class Episode(Displayed):
     total: Expr
     truncated: bool
     probability: Expr | None = None
+
+    def __repr__(self) -> str:
+        return f"<Episode through {listed(self.states)}, with return {pretty(self.total)}>"
 
 
 class _Walker:
@@ -92,7 +96,8 @@ def simulate(
     >>> [episode.total for episode in simulate(catalog.dice(), {"in": "quit"}, episodes=2, seed=1)]
     [10, 10]
     """
-    question = Question.following(model if start is None else model.starting(start), policy, discount)
+    model, seed = discounted(model, discount), whole_number(seed, "the seed")
+    question = Question.following(model if start is None else model.starting(start), policy, None)
     model, chosen = question.model, question.policy
     assert chosen is not None
     count, cap = whole_number(episodes, "the number of episodes"), whole_number(max_steps, "max_steps")
@@ -150,8 +155,8 @@ class Simulation(Result):
     def __len__(self) -> int:
         return len(self.walks)
 
-    def __getitem__(self, index: int) -> Episode:
-        return self._walker.episode(*self.walks[index])
+    def __getitem__(self, index: int | slice) -> Any:
+        return self.episodes[index] if isinstance(index, slice) else self._walker.episode(*self.walks[index])
 
     @cached_property
     def _walker(self) -> _Walker:

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..algebra.elements import NUMBERS
 from ..algebra.expressions import Expr
 from ..algebra.orders import Order
 from ..algebra.vectors import Array
 from ..errors import ExactMDPError, quoted
 from ..model.labels import Label
 from ..model.mdp import MDP
-from .kernel.answers import Answer
+from .kernel.answers import Answer, Limits
 from .piecewise import Run, regions
 from .question import Question
 from .results import by_active_state, chosen_actions, marked_actions
 from .sweep import Progress, Stretch, sweep
-from .values import Values, answer_at
+from .values import VALUES, Values
 
 
 def solve(
@@ -107,13 +108,28 @@ class Solution(Values):
             for p in self.pieces or []
             if isinstance(p, Stretch) and not (p.lower and point.root and point.root <= p.lower)
         ]
-        return Solution(question, answer=answer_at(question, point, below[-1].answer if below else None), pieces=None)
+        return Solution(
+            question, answer=question.answer(*question.at(point), below[-1].answer if below else None), pieces=None
+        )
 
 
 class Region(Values):
     """An interval on which the optimal `values` are one vector of formulas, and one `policy` earns them."""
 
     run: Run
+
+    def _reader(self, part: Callable[[Answer], Limits]) -> Callable[[int], Expr]:
+        # One formula for V does not make one for Q: over a horizon, or beside infinite values, Q may still change.
+        return super()._reader(part) if part is VALUES else self._as_solution()._reader(part)
+
+    def _as_solution(self) -> Solution:
+        pieces = self.run.pieces
+        if not isinstance(self.run.answer.process.discount, NUMBERS):  # at discount 1, formulas stand for their limits
+            pieces = [p for p in pieces if isinstance(p, Stretch) or not p.special or p not in (pieces[0], pieces[-1])]
+        return Solution(self.question, answer=None, pieces=pieces)
+
+    def _with_steps(self, steps: int) -> Any:
+        return self._as_solution()._with_steps(steps)
 
     @property
     def lower(self) -> Expr:

@@ -107,7 +107,7 @@ def _starting(question: Question, initial: Any) -> Question:
     table, values = model.table, [0] * len(model.states)
     with about("initial values"):
         if not isinstance(initial, Mapping):
-            listed = list(initial) if isinstance(initial, (list, tuple, np.ndarray)) else [initial] * len(values)
+            listed = list(initial) if isinstance(initial, (list, tuple, range, np.ndarray)) else [initial] * len(values)
             if len(listed) != len(values):
                 raise ModelError(f"there are {len(listed)} for {len(values)} states; give one for each, or a mapping")
             initial = dict(zip(model.states, listed))

@@ -64,9 +64,15 @@ class Joint:
         """Whether a formula has this value here; with a side, a pole counts as its limit from that side."""
         found = formula if isinstance(formula, float) else Point(self.root, side).limit(formula)
         if isinstance(found, float) or isinstance(value, float):
-            pole = isinstance(found, float) and math.isnan(found) and not isinstance(formula, float)
-            return not pole and str(found) == str(value)
+            return same(found, value) and (isinstance(formula, float) or not math.isnan(found))
         return not Point(self.root).sign(found - value)
+
+
+def same(first: Element, second: Element) -> bool:
+    """Whether two values are equal, counting nan as equal to itself."""
+    if isinstance(first, float) or isinstance(second, float):
+        return type(first) is type(second) and str(first) == str(second)
+    return not first - second
 
 
 Piece: TypeAlias = Stretch | Joint

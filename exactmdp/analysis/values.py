@@ -10,24 +10,15 @@ from typing import Any, Self, overload
 
 from ..algebra.expressions import Expr
 from ..algebra.orders import Point
-from ..errors import ExactMDPError, ModelError
+from ..errors import ExactMDPError
 from ..model.labels import Label
-from .domain import Domain
 from .kernel.answers import Answer, Limits
 from .kernel.horizon import Stage
 from .piecewise import Ends, formula, spans
-from .question import Question
 from .results import Result, by_pair, by_state, reader, state_values
 from .sweep import Piece, Stretch
 
 VALUES, Q, START = attrgetter("values"), attrgetter("q"), attrgetter("start")
-
-
-def answer_at(question: Question, point: Point, near: Answer | None) -> Answer:
-    """The answer at an irrational value of the one free symbol."""
-    if not Domain(question).allows(point):
-        raise ModelError(f"that value of {question.names[0]} is out of range")
-    return question.answer(*question.at(point), near)
 
 
 class Values(Result):

@@ -11,7 +11,7 @@ import sympy
 from flint import fmpq, fmpz
 
 from ..algebra.expressions import Expr, to_expression
-from ..model.readonly import Frozen
+from ..model.readonly import Frozen, represented
 from .identities import Place, Space, value_at
 
 
@@ -35,6 +35,9 @@ class Check:
 
     def __bool__(self) -> bool:
         return self.ok
+
+    def __repr__(self) -> str:
+        return f"Check({', '.join(f'{name}={represented(value)}' for name, value in vars(self).items())})"
 
 
 class _Gap:

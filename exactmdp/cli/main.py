@@ -126,7 +126,7 @@ def steps(
 @cli.command()
 @shared.together(shared.model, shared.policy, shared.horizon, shared.output)
 @click.option("--state", "states", metavar="STATE", multiple=True, help="Work only this state.")
-@shared.formats("text", "markdown", "latex", "latex-body", "html")
+@shared.formats("text", "markdown", "latex", "latex-body", "html", "json")
 @click.option(
     "--of", type=click.Choice(["values", "policy-iteration", "long-run"]), default="values", help="What to derive."
 )
@@ -307,11 +307,11 @@ def examples(name: str | None, format: str, output: str | None) -> None:
         )
     builders = list(catalog.MODELS.values())
     model = builders[position(name.replace("_", "-"), {key: k for k, key in enumerate(catalog.MODELS)}, "model")]()
-    if output is not None:
+    if output is not None and format == "text":
         return save(model, output)
     text = (
-        model_text(model, ".yaml" if format == "text" else f".{format}")
-        if format in ("text", "json", "csv")
-        else model.render(format)
+        model.render(format)
+        if format in ("markdown", "latex")
+        else model_text(model, ".yaml" if format == "text" else f".{format}")
     )
-    emit(text.rstrip("\n"), None)
+    emit(text.rstrip("\n"), output)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -63,7 +64,9 @@ class Explanation:
         return LatexWriter(standalone=True).write(self.blocks)
 
     def render(self, format: str = "text") -> str:
-        """As "text", "markdown", "html", "latex", or "latex-body" to paste into a document that has amsmath."""
+        """As "text", "markdown", "html", "latex", "json", or "latex-body" to paste into a document with amsmath."""
+        if format == "json":
+            return json.dumps({"text": self.text, "markdown": self.markdown, "latex": self.latex}, ensure_ascii=False)
         writers = {
             "text": Writer(),
             "markdown": Markdown(),

@@ -80,7 +80,14 @@ def _footnotes(result: Values, view: View) -> Iterator[Block]:
     if len(result.model.start_states) > 1:
         value = result.start_value
         assert value is not None
-        yield Paragraph(["From the start distribution: ", value, *([ABOUT, Decimal(value)] * value.is_number), "."])
+        yield Paragraph(
+            [
+                "From the start distribution: ",
+                value,
+                *([ABOUT, Decimal(value)] * bool(value.is_number and value.is_finite)),
+                ".",
+            ]
+        )
     if result.discount == 1:
         yield from unsettled(result.values[state] for state in view.chosen(result.model)[: view.most])
 

@@ -144,6 +144,6 @@ def _cure(given: list[Number], total: Number) -> str:
         return "if they are percentages, write each with %"
     meant = [as_expression(number).limit_denominator(12) for number in given]
     if sum(meant) == 1 and all(100 * abs(near - as_expression(number)) < 1 for near, number in zip(meant, given)):
-        changed = {f"{near} for {float(number):g}": None for near, number in zip(meant, given) if near != number}
+        changed = {f"{near} for {float(number)!r}": None for near, number in zip(meant, given) if near != number}
         return f"did you mean {', '.join(changed)}?"
     return "add the missing outcome or correct one" if total < 1 else "remove a repeated outcome or correct one"

@@ -158,18 +158,25 @@ class MDP(Displayed):
         >>> coin.subs(p="1/4", gamma=1).outcomes("s", "toss")[0].probability
         3/4
         """
-        given = {canonical(str(name)): value for name, value in {**(values or {}), **named}.items()}
-        for name in given.keys() - self.scope.keys():
-            raise ModelError(f"unknown parameter {quoted(name)}; {suggestion(name, self.scope)}")
+        given = self.by_name({**(values or {}), **named})
         if not given:
             return self
         scope = Scope(self.scope)
         if "gamma" in given and self.discount_alias:
             given = {self.discount_alias: scope.parameters["gamma"].symbol} | given
         model = self.extended(scope, given)
-        if given.keys() != {"gamma"}:
+        if not given.keys() <= {"gamma", self.discount_alias}:
             model._check_numbers()
         return model
+
+    def by_name(self, values: Mapping[Any, Any]) -> dict[str, Any]:
+        """Values keyed by names or symbols, rekeyed by the names that this model's parameters go by."""
+        given = {canonical(str(getattr(name, "name", name))): value for name, value in values.items()}
+        for name in given.keys() - self.scope.keys():
+            raise ModelError(f"unknown parameter {quoted(name)}; {suggestion(name, self.scope)}")
+        if "gamma" in given and self.discount_alias and not _names(given["gamma"], "gamma"):
+            given[self.discount_alias] = given.pop("gamma")
+        return given
 
     def starting(self, start: Any) -> MDP:
         """A new model that starts in this state, or in this mapping of state to probability."""
@@ -201,6 +208,10 @@ class MDP(Displayed):
         if value is None or not value.is_Symbol:
             return None
         return None if value.name in reachable_names(self.scope, self.table.probabilities.names) else str(value.name)
+
+    @property
+    def discount_names(self) -> set[str]:
+        return {"gamma", self.discount_alias or "gamma"}
 
     def resolved(self, number: Number) -> Expr:
         """One of the model's numbers with the parameters' values put in, in the user's symbols."""
@@ -236,9 +247,8 @@ class MDP(Displayed):
     def _assign(self, scope: Scope, values: Mapping[str, Any]) -> None:
         chances = self.table.probabilities.names
         for name, given in values.items():
-            role = Role.DISCOUNT if name == "gamma" else Role.PROBABILITY if name in chances else Role.PLAIN
-            if role is Role.PLAIN and getattr(scope.parameters["gamma"].value, "name", values.get("gamma")) == name:
-                role = Role.DISCOUNT
+            discount = name == "gamma" or _names(values.get("gamma", scope.parameters["gamma"].value), name)
+            role = Role.DISCOUNT if discount else Role.PROBABILITY if name in chances else Role.PLAIN
             with about(_called(name), key="discount" if name == "gamma" else "parameters"):
                 value = as_expression(scope.read(given, role))
             if name == "gamma" and value.is_Symbol and scope.parameters[value.name].value == gamma:
@@ -282,6 +292,12 @@ class MDP(Displayed):
     def __repr__(self) -> str:
         named = f" {self.name!r}" if self.name else ""
         return f"<MDP{named}: {len(self.states):,} states ({listed(self.states, 4)}), discount {brief(self.discount)}>"
+
+
+def _names(value: Any, name: str) -> bool:
+    """Whether a value is just this name, as text or as a symbol."""
+    text = getattr(value, "name", value)
+    return isinstance(text, str) and canonical(text.strip()) == name
 
 
 def _called(name: str) -> str:

@@ -121,6 +121,8 @@ class _Parser:
         self.tokens: list[tuple[str, Element]] = []
         text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text.translate(_SIGNS))
         for mixed, decimal, percent, name, sign in _TOKEN.findall(text.strip()):
+            if (percent or mixed[:-1].strip()) and self.tokens and self.tokens[-1][0] in ("/", "^"):
+                raise ModelError(f"{quoted(self.text)} has two readings; use brackets")
             if mixed:
                 top, bottom = unicodedata.normalize("NFKC", mixed[-1]).split("⁄")
                 self.tokens.append(("number", fmpz(mixed[:-1].strip() or 0) + fmpq(int(top), int(bottom))))

@@ -13,15 +13,16 @@ from .labels import Label
 _SHOWN = 50
 
 
-def _entry(value: Any) -> str:
+def represented(value: Any) -> str:
+    """A value's repr, shortened if Python refuses to make it."""
     try:
         return repr(value)
-    except ValueError:  # Python refuses to print integers past 4,300 digits
+    except ValueError:  # an integer past 4,300 digits
         return pretty(value)
 
 
 def _show(mapping: Mapping[Label, Any]) -> str:
-    entries = [f"{key!r}: {_entry(mapping[key])}" for key in islice(mapping, _SHOWN)]
+    entries = [f"{key!r}: {represented(mapping[key])}" for key in islice(mapping, _SHOWN)]
     return "{" + ", ".join(entries) + (f", ... ({len(mapping):,} in all)" if len(mapping) > _SHOWN else "") + "}"
 
 

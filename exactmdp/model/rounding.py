@@ -45,7 +45,7 @@ def read_decimal(text: str, role: Role, unit: float = 0.0) -> tuple[fmpq, float]
     if simple is None and role is Role.PROBABILITY and value < 1e-9 and 1 - (1 - value) == value:
         complement = 1 - read_decimal(repr(1 - value), Role.DISCOUNT)[0]
         simple = complement if complement.p < 1000 else None
-    if not simple or (role is Role.DISCOUNT and simple >= 1 > written):
+    if not simple or (role is not Role.PLAIN and simple >= 1 > written):
         return written, slack
     return simple, slack
 

@@ -34,6 +34,8 @@ class Expansion:
     @property
     def divisors(self) -> list[Element]:
         """The terms found so far hold wherever none of these is 0."""
+        if self.recurrence and 1 in self.chain.rewards:
+            self.term(1)  # a reward that vanishes with 1 - γ still adds up where the process stops ending
         return self.system.divisors
 
     def term(self, order: int) -> Vector:
