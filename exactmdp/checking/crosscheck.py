@@ -23,7 +23,7 @@ _AGREEMENT = 1e-6  # relative to the largest value, or to 1
 _TRIES = 500
 
 
-class Check(NamedTuple):
+class FloatCheck(NamedTuple):
     """How float iteration compares with the exact values, with these values for the free symbols."""
 
     at: Mapping[Expr, Expr]
@@ -34,7 +34,7 @@ class Check(NamedTuple):
     reason: str
 
 
-def crosscheck(result: Evaluation | Solution) -> list[Check]:
+def crosscheck(result: Evaluation | Solution) -> list[FloatCheck]:
     """One check for a numeric result, and one inside each region or stretch of a symbolic one."""
     return [_compare(result, point, answer) for point, answer in _samples(result)]
 
@@ -71,7 +71,7 @@ def _inside(low: Element, high: Element, share: Element) -> Element:
     return low + (high - low) * share
 
 
-def _compare(result: Evaluation | Solution, point: list[Element], answer: Answer) -> Check:
+def _compare(result: Evaluation | Solution, point: list[Element], answer: Answer) -> FloatCheck:
     at = dict(zip(result.symbols, map(to_expression, point)))
     exact = [answer.values[state] for state in range(len(answer.values))]
     finite = {state: substitute(value, point) for state, value in enumerate(exact) if not isinstance(value, float)}
@@ -80,16 +80,16 @@ def _compare(result: Evaluation | Solution, point: list[Element], answer: Answer
         scale = max(1.0, *map(abs, right.values()), 0.0)
         floats = run(result.question.subs(at), 1e-9 * scale, 100_000 if len(finite) == len(exact) else 2_000)
     except (OverflowError, ExactMDPError):
-        return Check(at, "inconclusive", None, 0, None, "the numbers here are beyond what floats can hold")
+        return FloatCheck(at, "inconclusive", None, 0, None, "the numbers here are beyond what floats can hold")
     found = list(floats.values.values())
     difference = max((abs(found[state] - value) for state, value in right.items()), default=None)
     facts = (difference, floats.iterations, floats.error_bound)
     if len(finite) < len(exact):
-        return Check(at, "inconclusive", *facts, "iteration cannot reach values that are infinite or never settle")
+        return FloatCheck(at, "inconclusive", *facts, "iteration cannot reach values that are infinite or never settle")
     assert difference is not None
     if floats.error_bound is not None and difference > floats.error_bound + 1e-15 * scale:
-        return Check(at, "disagrees", *facts, "the difference is more than iteration's error bound")
+        return FloatCheck(at, "disagrees", *facts, "the difference is more than iteration's error bound")
     if difference <= _AGREEMENT * scale:
-        return Check(at, "agrees", *facts, floats.reason)
+        return FloatCheck(at, "agrees", *facts, floats.reason)
     why = "; at discount 1 iteration can stall, or settle on another number" * (floats.error_bound is None)
-    return Check(at, "inconclusive", *facts, floats.reason + why)
+    return FloatCheck(at, "inconclusive", *facts, floats.reason + why)

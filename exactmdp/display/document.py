@@ -37,7 +37,7 @@ Line: TypeAlias = Sequence[Any]
 Cell: TypeAlias = Any  # one piece, or a list of them
 
 EQUALS, PLUS, MINUS = Sign(" = ", " = "), Sign(" + ", " + "), Sign(" - ", " - ")
-ABOUT, ARROW = Sign(" ≈ ", r" \approx "), Sign(" → ", r" \to ")
+ABOUT = Sign(" ≈ ", r" \approx ")
 BELOW, AT_MOST = Sign(" < ", " < "), Sign(" ≤ ", r" \le ")
 ABOVE, AT_LEAST = Sign(" > ", " > "), Sign(" ≥ ", r" \ge ")
 OPEN, CLOSE, TIMES = Sign("(", r"\Bigl("), Sign(")", r"\Bigr)"), Sign("·", r" \cdot ")

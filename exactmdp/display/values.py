@@ -14,7 +14,7 @@ from ..analysis.solution import Region, Solution
 from ..analysis.steps import Rounds, Steps
 from ..analysis.values import Values
 from ..model.labels import Label
-from .document import ABOUT, ARROW, EQUALS, Block, Cell, Decimal, Heading, Paragraph, Sign, applied, joined
+from .document import ABOUT, EQUALS, Block, Cell, Decimal, Heading, Paragraph, Sign, applied, joined
 from .view import (
     View,
     approximate,
@@ -150,7 +150,7 @@ def changes(before: Region, after: Region, states: Sequence[Label]) -> list[Any]
     """What differs between two regions: `state 0: left → right`."""
     changed = [state for state in states if before.optimal_actions[state] != after.optimal_actions[state]]
     lines = [
-        [f"state {s}: {names(before.optimal_actions[s])}", ARROW, names(after.optimal_actions[s])]
+        [f"state {s}: {names(before.optimal_actions[s])}", " → ", names(after.optimal_actions[s])]
         for s in changed[:_MOST_CHANGES]
     ]
     if len(changed) > _MOST_CHANGES:

@@ -78,6 +78,10 @@ def grid(result: Solution | Evaluation, ax: Axes | None = None) -> Axes:
     scale, side = Normalize(*((finite.min(), finite.max()) if len(finite) else (0, 1))), max(shades.shape)
     image = ax.imshow(np.ma.masked_invalid(shades), cmap=colormaps["cividis"], norm=scale)
     written, darts = side <= _MOST_WRITTEN_CELLS, []
+    entering: dict[Label, set[Any]] = {}  # a terminal cell that pays on entry is worth 0, which alone says little
+    for transition in model.transitions if written else ():
+        if not model.actions(transition.next_state):
+            entering.setdefault(transition.next_state, set()).add(transition.reward)
     for row, column in product(*map(range, shades.shape)):
         if (state := layout.cells[row][column]) is None:
             ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor="white", edgecolor="0.5", hatch="////"))
@@ -85,6 +89,16 @@ def grid(result: Solution | Evaluation, ax: Axes | None = None) -> Axes:
         ink = "white" if np.isfinite(shades[row, column]) and scale(shades[row, column]) < 0.55 else "black"
         if written:
             number = decimal(result.values[state], 4 if side <= 6 else 3)
+            if len(prizes := entering.get(state, ())) == 1 and 0 not in prizes:
+                ax.text(
+                    column,
+                    row + 0.22,
+                    f"entry {decimal(*prizes, 3)}",
+                    ha="center",
+                    va="center",
+                    color=ink,
+                    fontsize=min(9, 34 / side),
+                )
             ax.text(
                 column,
                 row,
