@@ -219,15 +219,15 @@ def _sign(case: Case) -> Iterator[Cause]:
 def _rounding(case: Case) -> Iterator[Cause]:
     if not case.is_numeric or not case.check.error.is_Rational:
         return
-    for places in range(1, _MOST_PLACES + 1):
+    for places in range(_MOST_PLACES + 1):
         unit = 10**places
         if 2 * unit * case.check.error > 1:
             return
         rounded = {key: sympy.floor(case.exact[key] * unit + sympy.S.Half) / unit for key in case.claimed}
-        # Whole numbers, such as all zeros, show no sign of having been rounded to any places.
+        # Numbers that all end in 0, such as all zeros, show no sign of having been rounded to this place.
         if not all((number * unit / 10).is_Integer for number in rounded.values()) and case.fits(rounded):
             yield Cause(
-                "rounding", f"They are the right values rounded to {places} decimal place{'s' * (places > 1)}.", places
+                "rounding", f"They are the right values rounded to {places} decimal place{'s' * (places != 1)}.", places
             )
 
 

@@ -65,6 +65,8 @@ class Verdict(Displayed):
 
     def _explanation(self, by_pair: bool) -> Iterator[str]:
         yield self.diagnosis or "No cause was found."
+        if not self.discount.is_number:
+            yield "The discount is free here; if the claims are for one discount, give it (--discount)."
         if self.residuals and not self.residuals[0].change:
             yield "They satisfy Bellman's equation, which has more than one solution at discount 1."
         elif self.residuals:
@@ -73,15 +75,14 @@ class Verdict(Displayed):
 
 
 def _number(value: Expr) -> str:
-    """Exactly if that is short, and otherwise in decimals."""
-    if not value.is_number or not value.is_finite or (value.is_Rational and max(abs(value.p), value.q) < 1_000):
+    """As a decimal if that is exact, as a fraction if that is short, and otherwise approximately."""
+    if not value.is_number or not value.is_finite:
         return pretty(value)
     shown = decimal(value, 10)
-    return (
-        shown
-        if value.is_Rational and "e" not in shown and sympy.Rational(shown) == value
-        else f"about {decimal(value)}"
-    )
+    if value.is_Rational and "e" not in shown and sympy.Rational(shown) == value:
+        return shown
+    short = value.is_Rational and max(abs(value.p), value.q) < 1_000
+    return f"{pretty(value)} ≈ {decimal(value, 4)}" if short else f"about {decimal(value)}"
 
 
 def _place(where: Any, by_pair: bool = False) -> str:
@@ -94,7 +95,8 @@ def _point(check: Check) -> str:
 
 def _about_numbers(check: Check, noun: str, by_pair: bool) -> str:
     if check.ok:
-        how = f"the largest error is {_number(check.error)}" if check.error else "there is no error"
+        how = f"the largest error is {_number(check.error)}, where {_number(check.allowed)} is allowed"
+        how = how if check.error else "there is no error"
         return f"The {noun} are right ({check.checked:,} checked): {how}."
     opening = f"The {noun} are wrong ({check.wrong:,} of {check.checked:,})."
     contrast = f"at {_place(check.where, by_pair)}, the claim is {_number(check.claimed)} and the exact value is "

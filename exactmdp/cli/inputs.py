@@ -6,12 +6,11 @@ import inspect
 import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from .. import catalog
-from ..errors import ExactMDPError, ModelError, about, quoted, suggestion
+from ..errors import ModelError, about, quoted, suggestion
 from ..formats.matching import match_action, match_state
 from ..model.labels import Label
 from ..model.mdp import MDP
@@ -21,7 +20,14 @@ from ..model.parser import canonical
 _DATA_FILES = (".csv", ".tsv", ".txt", ".json", ".yaml", ".yml", ".npy")
 
 
+def _parts(word: str) -> list[str]:
+    """The assignments in a word, which may join several with commas."""
+    parts = word.split(",")
+    return parts if all(part.count("=") == 1 for part in parts) else [word]
+
+
 def assignments(words: Sequence[str], option: str) -> dict[str, str]:
+    words = [part for word in words for part in _parts(word)]
     for word in words:
         if "=" not in word:
             raise ModelError(f"{option} takes NAME=VALUE, not {quoted(word)}")
@@ -32,7 +38,8 @@ def read_model(options: dict[str, Any]) -> MDP:
     """The model that the shared options describe. They are taken out of `options`."""
     name, start, discount = options.pop("model"), options.pop("start"), options.pop("discount")
     values = {canonical(key): value for key, value in assignments(options.pop("settings"), "--set").items()}
-    free = [canonical(key) for key in options.pop("free")]
+    ranges = {canonical(key): span for key, _, span in (word.partition("=") for word in options.pop("free"))}
+    free = list(ranges)
     reading = {key: options.pop(key) for key in ("terminal", "objective", "decimal", "reward_model", "goal")}
     reading = {key: value for key, value in reading.items() if value}
     built_in = name.replace("_", "-")
@@ -49,8 +56,19 @@ def read_model(options: dict[str, Any]) -> MDP:
         scope.declare([key for key in free if key not in model.scope])
         model = model.extended(scope)
     model = model.subs(values | {key: key for key in free} | ({} if discount is None else {"gamma": discount}))
+    model = _within(model, {key: span for key, span in ranges.items() if span})
     with about("--start"):
         return model if start is None else model.starting(match_state(model, start))
+
+
+def _within(model: MDP, ranges: dict[str, str]) -> MDP:
+    """The model with each MIN:MAX as its parameter's range. Either end may be left out."""
+    scope = Scope(model.scope)
+    for name, span in ranges.items():
+        if span.count(":") != 1:
+            raise ModelError(f"--free takes NAME or NAME=MIN:MAX; to give {name} one value, use --set")
+        scope.declare({name: {key: end for key, end in zip(("min", "max"), span.split(":")) if end}})
+    return model.extended(scope) if ranges else model
 
 
 def _built_in(builder: Callable[..., MDP], values: dict[str, str]) -> MDP:
@@ -107,7 +125,7 @@ def read_policy(model: MDP, words: Sequence[str]) -> Mapping[Label, Any] | None:
             policy |= from_file(word, model)
         elif "=" in word:
             with about("--policy"):
-                policy |= _choices(model, word)
+                policy |= {state: choice for part in _parts(word) for state, choice in _choices(model, part).items()}
         else:
             raise ModelError(
                 f"--policy: unknown action {quoted(word)}; {suggestion(word, [*actions, 'uniform', 'optimal'])}"
@@ -116,10 +134,7 @@ def read_policy(model: MDP, words: Sequence[str]) -> Mapping[Label, Any] | None:
 
 
 def _choices(model: MDP, word: str) -> dict[Label, Any]:
-    """STATE=ACTION or STATE=ACTION:CHANCE,ACTION:CHANCE; several of the first kind may be joined by commas."""
-    with suppress(ExactMDPError):
-        if word.count("=") > 1 and all(part.count("=") == 1 for part in word.split(",")):
-            return {state: action for part in word.split(",") for state, action in _choices(model, part).items()}
+    """STATE=ACTION or STATE=ACTION:CHANCE,ACTION:CHANCE."""
     name, _, text = word.rpartition("=")
     state = match_state(model, name)
     if ":" not in text or text in map(str, model.actions(state)):

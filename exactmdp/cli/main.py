@@ -124,21 +124,24 @@ def steps(
 
 
 @cli.command()
-@shared.together(shared.model, shared.policy, shared.horizon, shared.output)
+@shared.together(shared.model, shared.policy, shared.horizon)
 @click.option("--state", "states", metavar="STATE", multiple=True, help="Work only this state.")
 @shared.formats("text", "markdown", "latex", "latex-body", "html", "json")
 @click.option(
-    "--of", type=click.Choice(["values", "policy-iteration", "long-run"]), default="values", help="What to derive."
+    "--of",
+    type=click.Choice(["values", "policy-iteration", "long-run", "chain"]),
+    default="values",
+    help="What to derive.",
 )
 def explain(of: str, **options: Any) -> None:
     """The worked derivation of the optimum, or of a policy's values."""
-    from .. import explain, long_run, policy_iteration
+    from .. import chain, explain, long_run, policy_iteration
     from .outputs import emit
 
     model, policy, view = _read(options)
     if len(view.states or ()) > 1 or (of != "values" and options["horizon"] is not None):
         raise click.UsageError("give one --state at most, and --horizon only for values")
-    other = {"policy-iteration": policy_iteration, "long-run": long_run}.get(of)
+    other = {"policy-iteration": policy_iteration, "long-run": long_run, "chain": chain}.get(of)
     result = other(model, policy) if other else _solved(model, policy, options["horizon"])
     emit(explain(result, state=view.states[0] if view.states else None).render(options["format"]), options["output"])
 
@@ -198,7 +201,7 @@ def chain(after: int | None, actions: tuple[str, ...], targets: tuple[str, ...],
 
 
 @cli.command()
-@shared.together(shared.model, shared.policy, shared.formats("text", "json", "csv", "markdown", "latex"), shared.output)
+@shared.together(shared.model, shared.policy, shared.printed)
 @click.option("--episodes", type=click.IntRange(min=1), default=10, show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option(
@@ -225,8 +228,7 @@ def simulate(episodes: int, seed: int, max_steps: int, path: str | None, **optio
     shared.model,
     shared.policy,
     shared.horizon,
-    shared.formats("text", "json", "csv", "markdown", "latex"),
-    shared.output,
+    shared.printed,
 )
 @click.option("--values", metavar="VALUES", multiple=True, help="Claimed values: a file, or STATE=VALUE.")
 @click.option("--q", metavar="FILE", help="Claimed Q-values.")
@@ -289,7 +291,7 @@ def convert(out: str, stopping: bool, **options: Any) -> None:
 
 @cli.command()
 @click.argument("name", required=False)
-@shared.together(shared.formats("text", "json", "csv", "markdown", "latex"), shared.output)
+@shared.printed
 def examples(name: str | None, format: str, output: str | None) -> None:
     """List the built-in models, or write one out as a file to edit."""
     from .. import catalog, save
@@ -311,7 +313,7 @@ def examples(name: str | None, format: str, output: str | None) -> None:
         return save(model, output)
     text = (
         model.render(format)
-        if format in ("markdown", "latex")
+        if format not in ("text", "json", "csv")
         else model_text(model, ".yaml" if format == "text" else f".{format}")
     )
     emit(text.rstrip("\n"), output)

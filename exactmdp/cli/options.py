@@ -4,26 +4,46 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import click
 
 Decorator = Callable[[Any], Any]
+_EXTENSIONS = {
+    **{suffix: [suffix[1:]] for suffix in (".json", ".csv", ".html", ".pdf", ".png", ".svg", ".xlsx")},
+    ".md": ["markdown"],
+    ".tex": ["latex-document", "latex"],
+}
 
 
 def together(*decorators: Decorator) -> Decorator:
     return lambda command: reduce(lambda wrapped, decorator: decorator(wrapped), reversed(decorators), command)
 
 
+def _format(context: click.Context, option: click.Parameter, given: str | None) -> str:
+    """The format that was asked for, or else the one that the output file's extension stands for."""
+    suffix, offered = Path(context.params.get("output") or "").suffix.lower(), option.type.choices  # type: ignore[attr-defined]
+    fitting = [name for name in _EXTENSIONS.get(suffix, ["text"]) if name in offered]
+    if given is None and not fitting:
+        raise click.UsageError(f"this command cannot write a {suffix} file; its formats are {', '.join(offered)}")
+    return given or fitting[0]
+
+
 def formats(*names: str) -> Decorator:
-    return click.option("--format", type=click.Choice(names), default="text", show_default=True, help="How to print.")
+    return together(
+        click.option(
+            "--format", type=click.Choice(names), callback=_format, help="Default: text, or by the extension of -o."
+        ),
+        click.option("-o", "--output", metavar="FILE", is_eager=True, help="Write to this file."),
+    )
 
 
 model = together(
     click.argument("model"),
-    click.option("--discount", metavar="NUMBER", help="A discount from 0 to 1, or gamma to leave it free."),
+    click.option("--discount", "--gamma", metavar="NUMBER", help="A discount from 0 to 1, or gamma to leave it free."),
     click.option("--set", "settings", metavar="NAME=VALUE", multiple=True, help="Set a parameter, or a size."),
-    click.option("--free", metavar="NAME", multiple=True, help="Leave a parameter as a symbol."),
+    click.option("--free", metavar="NAME[=MIN:MAX]", multiple=True, help="Leave a parameter as a symbol."),
     click.option("--start", metavar="STATE", help="The start state."),
     click.option("--terminal", metavar="STATE[=VALUE]", multiple=True, help="A terminal state of a file's model."),
     click.option("--objective", type=click.Choice(["maximize", "minimize"]), help="For a file's model."),
@@ -31,11 +51,9 @@ model = together(
     click.option("--reward-model", metavar="NAME", help="The reward model of a DRN file."),
     click.option("--goal", metavar="LABEL", help="The label of a DRN file's terminal states."),
 )
-output = click.option("-o", "--output", metavar="FILE", help="Write to this file.")
+printed = formats("text", "json", "csv", "markdown", "latex", "latex-document")
 table = together(
-    click.option("--state", "states", metavar="STATE", multiple=True, help="Show only this state."),
-    formats("text", "json", "csv", "markdown", "latex"),
-    output,
+    click.option("--state", "states", metavar="STATE", multiple=True, help="Show only this state."), printed
 )
 policy = click.option(
     "--policy",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.average import LongRun
+from ..analysis.chains import Chain
 from ..analysis.evaluation import Evaluation
 from ..analysis.solution import Region, Solution
 from ..analysis.steps import Rounds, Steps
@@ -63,7 +64,7 @@ class Explanation:
 
 
 def explain(result: Any, *, state: Label = None) -> Explanation:
-    """The working behind a result of `evaluate`, `solve`, `value_iteration`, `policy_iteration` or `long_run`.
+    """The working behind a result of `evaluate`, `solve`, `value_iteration`, `policy_iteration`, `long_run` or `chain`.
 
     A large model gets a summary; `state` picks the one state whose equations are shown.
 
@@ -71,8 +72,10 @@ def explain(result: Any, *, state: Label = None) -> Explanation:
     >>> "V(in) = 2/3·(4 + γ·V(in)) + 1/3·(4 + γ·V(end))" in explain(evaluate(catalog.dice(), {"in": "stay"})).text
     True
     """
-    if not isinstance(result, (Evaluation, Solution, Region, Steps, Rounds, LongRun)):
-        raise ExactMDPError("explain takes a result of evaluate, solve, value_iteration, policy_iteration or long_run")
+    if not isinstance(result, (Evaluation, Solution, Region, Steps, Rounds, LongRun, Chain)):
+        raise ExactMDPError(
+            "explain takes a result of evaluate, solve, value_iteration, policy_iteration, long_run or chain"
+        )
     model = result.model
     active = [model.states[s] for s in model.table.active]
     states = (

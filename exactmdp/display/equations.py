@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,15 +54,15 @@ def _times(factor: Expr, rest: Line) -> list[Any]:
     return list(rest) if factor == 1 else [*([OPEN, factor, CLOSE] if divided else _grouped(factor)), TIMES, *rest]
 
 
-def _sum(terms: Iterable[tuple[Expr, Line | None]]) -> list[Any]:
+def _sum(terms: Sequence[tuple[Expr, Line | None]], most: int | None = None) -> list[Any]:
     """Coefficients times lines, with minus signs pulled out. A line of None stands for 1."""
     line: list[Any] = []
-    for coefficient, rest in terms:
+    for coefficient, rest in terms[:most]:
         negative = not coefficient.is_Add and coefficient.could_extract_minus_sign()
         size = -coefficient if negative else coefficient
         line += [MINUS if negative else PLUS] if line else [Sign("-", "-")] * negative
         line += [size] if rest is None else _times(size, rest)
-    return line or [sympy.S.Zero]
+    return line + [PLUS, _MORE] * (len(terms[:most]) < len(terms)) or [sympy.S.Zero]
 
 
 def backup(
@@ -136,10 +136,32 @@ def linear_system(question: Question) -> System:
     return System([table.states[state] for state in place], question.symbols, chain.discount, chances, rewards)
 
 
-def matrix_form(system: System) -> Block:
+def matrix_form(system: System, matrix: str, vector: str) -> Block:
     size = range(len(system.states))
     chances = [[to_expression(row.get(column, 0), system.symbols) for column in size] for row in system.chances]
-    return Matrices([("P", chances), ("R", [[to_expression(reward, system.symbols)] for reward in system.rewards])])
+    return Matrices(
+        [(matrix, chances), (vector, [[to_expression(reward, system.symbols)] for reward in system.rewards])]
+    )
+
+
+def balance(system: System, state: int, members: Collection[Label]) -> list[Any]:
+    """π(s) = Σ π(s') P(s', s) over a recurrent class."""
+    inflow = [
+        (to_expression(row[state], system.symbols), applied("π", source))
+        for source, row in zip(system.states, system.chances)
+        if source in members and row.get(state, 0)
+    ]
+    return [*applied("π", system.states[state]), EQUALS, *_sum(inflow, _MOST_OUTCOMES)]
+
+
+def first_step(system: System, state: int, transient: Collection[Label]) -> list[Any]:
+    """t(s) = 1 + Σ P(s, s') t(s') over the transient states."""
+    onward = [
+        (to_expression(chance, system.symbols), applied("t", system.states[target]))
+        for target, chance in sorted(system.chances[state].items())
+        if system.states[target] in transient
+    ]
+    return [*applied("t", system.states[state]), EQUALS, *_sum([(sympy.S.One, None), *onward], _MOST_OUTCOMES)]
 
 
 def elimination(system: System, eliminate: bool) -> Iterator[Block]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from ..errors import ExactMDPError, suggestion
@@ -18,6 +19,7 @@ WRITERS: dict[str, Callable[[], Writer]] = {
     "text": Writer,
     "markdown": Markdown,
     "latex": LatexWriter,
+    "latex-document": partial(LatexWriter, standalone=True),
     "csv": Csv,
     "html": Html,
 }

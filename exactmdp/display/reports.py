@@ -85,7 +85,7 @@ def conditions(result: OptimalityConditions, view: View) -> Iterator[Block]:
         yield Paragraph(["It is never optimal." if result.inequalities else "It is always optimal."], proviso=True)
     else:
         yield from view.table(["optimal exactly where all these hold"], result.inequalities, lambda holds: [holds])
-    yield from provisos(result.assuming, "That holds")
+    yield from provisos(result.assuming, "These conditions apply")
 
 
 def by_state(view: View, given: MDP, title: str, numbers: Mapping[Label, Expr], states: Any = None) -> Iterator[Block]:

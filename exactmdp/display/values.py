@@ -68,7 +68,8 @@ def _value_tables(result: Any, view: View, **keys: Cell) -> Iterator[Block]:
 
     def row(state: Label) -> list[Cell]:
         chosen = [str(result.policy.get(state, ""))] if earning else []
-        return [str(state), values[state], approximate(values[state]), _actions(result, state), *chosen]
+        near = "" if result.symbols and values[state].is_Integer else approximate(values[state])
+        return [str(state), values[state], near, _actions(result, state), *chosen]
 
     yield from grid(model, view, values, moves(result))
     yield from view.table(["state", "value", "decimal", title, *["policy"] * earning], states, row, **keys)

@@ -58,20 +58,15 @@ class View:
     def table(
         self, header: Sequence[Cell], items: Sequence[Any], row: Callable[[Any], Sequence[Cell]], **keys: Cell
     ) -> Iterator[Block]:
-        """A table with a row for each item, without its empty columns. Rows past the most are never worked out."""
+        """A table with a row for each item. Rows past the most are never worked out."""
         rows = [row(item) for item in items[: self.most]]
-        used = [k for k in range(len(header)) if keys or any(not _blank(cells[k]) for cells in rows)]
         if rows:
-            yield Table([header[k] for k in used], [[cells[k] for k in used] for cells in rows], keys)
+            yield Table(header, rows, keys)
         yield from self.rest(len(items), "rows")
 
     def rest(self, count: int, what: str) -> Iterator[Block]:
         if self.most is not None and count > self.most:
             yield Paragraph([f"… and {count - self.most:,} more {what}."], proviso=True)
-
-
-def _blank(cell: Cell) -> bool:
-    return isinstance(cell, str) and not cell
 
 
 def names(labels: Iterable[Label], most: int | None = None) -> str:
@@ -161,7 +156,7 @@ def end(point: Expr, digits: int) -> Any:
 def at(symbol: Expr, point: Expr, digits: int) -> list[Any]:
     """γ = 9/10, γ = √2/2 ≈ 0.7071, or γ ≈ 0.6696."""
     exact = [EQUALS, point] if is_readable(point) else []
-    return [symbol, *exact, *([] if exact and point.is_Rational else [ABOUT, Decimal(point, digits)])]
+    return [symbol, *exact, *([] if exact and point.is_Rational and point.q <= 20 else [ABOUT, Decimal(point, digits)])]
 
 
 def within(symbol: Expr, first: Any, last: Any, digits: int) -> list[Any]:
@@ -180,6 +175,15 @@ def arrows(model: MDP, actions: Iterable[Label]) -> str:
     return "".join(ARROWS.get(model.grid.moves.get(action), f" {action}") for action in actions).strip()
 
 
+def entry_rewards(model: MDP) -> dict[Label, Expr]:
+    """What entering a terminal state pays, where that says more than its value of 0 does."""
+    found: dict[Label, set[Expr]] = {state: set() for state, value in model.terminal.items() if value == 0}
+    for transition in model.transitions:
+        found.get(transition.next_state, set()).add(transition.reward)
+    paid = {state: rewards.pop() for state, rewards in found.items() if len(rewards) == 1}
+    return {state: reward for state, reward in paid.items() if reward.is_number and reward != 0}
+
+
 def grid(
     model: MDP, view: View, values: Mapping[Label, Expr] | None, actions: Mapping[Label, Any] | None
 ) -> Iterator[Block]:
@@ -191,9 +195,13 @@ def grid(
     ):
         return
 
+    prizes = entry_rewards(model)
+
     def cell(state: Label) -> Cell:
         if state is None:
             return "#"
+        if state in prizes:
+            return ["entry ", Decimal(prizes[state], 4)]
         number = [Decimal(values[state], 4)] if values is not None and values[state].is_number else []
         moves = arrows(model, actions[state]) if actions is not None and model.actions(state) else ""
         return [*number, " " * bool(number and moves) + moves] if number or moves else "·"

@@ -10,6 +10,7 @@ import sympy
 
 from ..algebra.expressions import to_expression
 from ..analysis.average import LongRun
+from ..analysis.chains import Chain
 from ..analysis.evaluation import Evaluation, evaluate
 from ..analysis.solution import Region, Solution
 from ..analysis.steps import Rounds, Steps
@@ -32,7 +33,7 @@ from .document import (
     applied,
     joined,
 )
-from .equations import backup, bellman, elimination, linear_system, matrix_form, shown_value
+from .equations import backup, balance, bellman, elimination, first_step, linear_system, matrix_form, shown_value
 from .values import changes, digits_for, exactly, merged
 from .view import at, choice, count, criterion, names, opening, provisos, unsettled, within
 
@@ -49,8 +50,10 @@ class Working:
     whole: bool
 
     def of(self, result: Any, summary: bool) -> Iterator[Block]:
-        if isinstance(result, LongRun):
-            yield from opening(result, "the long run", discounted=False)
+        if isinstance(result, (LongRun, Chain)):
+            yield from opening(
+                result, "Markov chain" if isinstance(result, Chain) else "the long run", discounted=False
+            )
         else:
             yield from opening(
                 result, criterion(result, optimal=result.question.policy is None or isinstance(result, Rounds))
@@ -65,6 +68,8 @@ class Working:
             )
         if isinstance(result, LongRun):
             yield from self.average(result)
+        elif isinstance(result, Chain):
+            yield from self.chain(result)
         elif result.horizon is not None:
             yield from self.steps(result.last if isinstance(result, Steps) else result)
         elif isinstance(result, Rounds):
@@ -135,18 +140,16 @@ class Working:
             return
         system = linear_system(evaluate(model, result.policy).question)
         if 1 < len(self.states) <= _MOST_IN_MATRIX:
-            yield Paragraph([f"In matrix form, over the states {names(self.states)}, with final values counted in R:"])
-            yield Equations(
-                [
-                    [
-                        Sign(
-                            "V = R + γ·P·V, so V = (I - γ·P)⁻¹·R",
-                            r"V = R + \gamma P V, \quad \text{so} \quad V = (I - \gamma P)^{-1} R",
-                        )
-                    ]
-                ]
+            taken = {symbol.name for symbol in system.symbols}
+            p, r = (
+                next((letter for letter in letters if letter not in taken), letters[0]) for letters in ("PTM", "Rbc")
             )
-            yield matrix_form(system)
+            finals = f", with final values counted in {r}" * any(model.terminal.values())
+            yield Paragraph([f"In matrix form, over the states {names(self.states)}{finals}:"])
+            text = f"V = {r} + γ·{p}·V, so V = (I - γ·{p})⁻¹·{r}"
+            latex = rf"V = {r} + \gamma {p} V, \quad \text{{so}} \quad V = (I - \gamma {p})^{{-1}} {r}"
+            yield Equations([[Sign(text, latex)]])
+            yield matrix_form(system, p, r)
         yield from elimination(system, eliminate=len(self.states) <= _MOST_ELIMINATED)
 
     def _compared(self, state: Label, best: Sequence[Label]) -> list[Label]:
@@ -272,6 +275,24 @@ class Working:
                 yield from self.evaluation(current)
                 yield from self.comparison(current)
         yield Paragraph(["No action improves on the last policy, so it is optimal."])
+
+    def chain(self, result: Chain) -> Iterator[Block]:
+        classes, system = result.classes, linear_system(result.question)
+        place = {state: k for k, state in enumerate(system.states)}
+        for law in result.stationary:
+            if shown := [state for state in self.states if state in law]:
+                yield Paragraph([f"The stationary law of the recurrent class {names(law, MOST_STATES)} totals 1, and:"])
+                yield Equations([balance(system, place[state], law) for state in shown])
+                yield Paragraph(["The solution is:"])
+                yield Equations([[*applied("π", state), *shown_value(law[state])] for state in shown])
+        transient = {state for found in classes if not found.recurrent for state in found.states}
+        if shown := [state for state in self.states if state in transient]:
+            times = result.hitting_time()
+            yield Paragraph(["From a transient state, the expected steps t to a recurrent class or the end satisfy:"])
+            yield Equations([first_step(system, place[state], transient) for state in shown])
+            yield Paragraph(["The solution is:"])
+            yield Equations([[*applied("t", state), *shown_value(times[state])] for state in shown])
+        yield from provisos(result.conditions)
 
     def average(self, result: LongRun) -> Iterator[Block]:
         yield from self.policy(result.policy)

@@ -68,7 +68,7 @@ class Writer:
             case Matrices():
                 return self.matrices(block)
             case Table():
-                return self.table(block)
+                return self.table(_without_empty_columns(block))
 
     def text(self, piece: Any) -> str:
         if isinstance(piece, (str, Name)):
@@ -119,8 +119,13 @@ class Writer:
     def table(self, table: Table) -> str:
         rows = [[self.line(pieces(cell)) for cell in row] for row in (table.header, *table.rows) if row]
         if table.header:
-            rows.insert(1, ["─" * min(max(map(cell_len, column)), 60) for column in zip(*rows)])
+            rows.insert(1, ["─" * max(map(cell_len, column)) for column in zip(*rows)])
         return "\n".join(_aligned(rows))
+
+
+def _without_empty_columns(table: Table) -> Table:
+    used = [k for k in range(len(table.header)) if any(not isinstance(row[k], str) or row[k] for row in table.rows)]
+    return Table([table.header[k] for k in used], [[row[k] for k in used] for row in table.rows]) if used else table
 
 
 def _aligned(rows: Sequence[Sequence[str]], strip: bool = True) -> list[str]:

@@ -124,7 +124,12 @@ def explore(
             ends[state] = finals.get(state, 0)
             if state in (start if isinstance(start, Mapping) else ()):
                 rows.append((state, ONLY_ACTION, state, 1))  # it may be no row's target
-    return MDP(rows, start=start, terminal={**ends, **finals}, **options)
+    try:
+        return MDP(rows, start=start, terminal={**ends, **finals}, **options)
+    except ModelError as error:
+        if error.row is not None:
+            error.args = (f"{error} (an outcome is read as next state, probability, reward)",)
+        raise
 
 
 def _hashable(states: Iterable[Label]) -> Iterator[Label]:

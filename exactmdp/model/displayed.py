@@ -11,7 +11,7 @@ class Displayed:
     """Prints as tables: plain in a terminal, typeset in a notebook."""
 
     def render(self, format: str = "text", *, states: Any = None, q: bool = False, most: int | None = None) -> str:
-        """This as "text", "markdown", "latex", "csv", "json" or "html".
+        """This as "text", "markdown", "latex", "latex-document", "csv", "json" or "html".
 
         `states` picks the states to show, `q` adds the Q-values, and `most` cuts each table to so many rows.
         """

@@ -153,7 +153,11 @@ class _Parser:
             if self.text.strip().upper() in ("N/A", "#N/A", "N.A."):
                 raise ModelError(f"{quoted(self.text)} is not a number; write 0 if there is none")
             near = suggestion(name, known)
-            cure = near if near.startswith("did") else "declare it under `parameters`, or write a number"
+            cure = (
+                near
+                if near.startswith("did")
+                else "declare it under `parameters` (for a table, with --set or --free), or write a number"
+            )
             raise ModelError(f"unknown name {quoted(written)} in {quoted(self.text)}; {cure}")
         if name not in self.names:
             self.names.append(name)

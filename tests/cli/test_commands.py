@@ -45,6 +45,8 @@ def record(line, status=0):
         ("steps dice 3 --discount 1", ("steps", 3, "values", "in"), "100/9"),
         ("steps dice --steps 1 --initial 30 --discount 1", ("steps", 1, "q", "in", "stay"), "24"),
         ("steps dice --policy-iteration --policy quit --discount 1", ("rounds", 1, "policy"), {"in": "stay"}),
+        ("solve dice --discount 1 --free quit=0:20", ("regions", 1, "interval"), "Interval(12, 20)"),
+        ("solve dice --discount 1 --set stay=1,quit=2", ("values", "in"), "3"),
         ("long-run dice --threshold", ("threshold",), "9/10"),
         ("chain dice --policy stay --after 2", ("after", "in"), "4/9"),
         ("chain dice --action stay --action quit", ("after_actions", "end"), "1"),
@@ -89,6 +91,14 @@ def test_files_in_and_out():
     assert set(record("examples")) == set(em.catalog.MODELS)
 
 
+@pytest.mark.parametrize(
+    ("name", "start"), [("o.tex", r"\documentclass"), ("o.csv", "state,value"), ("o.json", "{"), ("o.txt", "dice")]
+)
+def test_the_output_files_extension_picks_the_format(name, start):
+    run(f"solve dice --gamma 1 -o {name}")
+    assert Path(name).read_text(encoding="utf-8").startswith(start)
+
+
 def test_a_table_takes_its_settings_from_options():
     Path("coin.csv").write_text("state,next,p,r\ns,s,1-q,1\ns,done,q,1\n")
     assert record("evaluate coin.csv --set q=1/4 --terminal done=10 --discount 1")["values"]["s"] == "14"
@@ -126,6 +136,8 @@ def test_plot(line, start):
         ("evaluate dice", "no action is given for 'in'"),
         ("evaluate dice --policy sty", "did you mean 'stay'"),
         ("solve dice -o nowhere/out.txt", "folder does not exist"),
+        ("solve dice -o out.pdf", "cannot write a .pdf file"),
+        ("solve dice --free quit=3", "use --set"),
         ("plot dice -o out.gif", ".png"),
         ("plot dice --kind grid -o out.png", "on a grid"),
     ],

@@ -62,6 +62,11 @@ def test_a_map_is_right_at_each_sample_and_says_that_it_is_sampled(ax):
     assert "sampled" in ax.get_title("left")
 
 
+def test_a_map_finds_the_scale_of_an_unbounded_symbol(ax):
+    em.plot.policy_map(em.catalog.dice(stay=4000, quit=sympy.Symbol("q")), samples=6, ax=ax)
+    assert set(captions(ax)) == {"in: stay", "in: quit"}
+
+
 def test_iterations_error(ax):
     em.plot.error(em.catalog.dice(), "stay", discount=1, ax=ax)
     np.testing.assert_allclose(ax.lines[0].get_ydata()[:9], 12 * (2 / 3) ** np.arange(9))

@@ -113,6 +113,15 @@ def test_the_derivation_has_the_models_numbers():
     assert "Q(in, stay) - V(in) = 20γ/3 - 6" in em.explain(em.solve(dice)).text
 
 
+def test_the_derivation_of_a_chain():
+    text = em.explain(em.chain(em.MRP([["1/2", "1/2", 0], [0, "3/4", "1/4"], [0, 1, 0]]))).text
+    assert all(line in text for line in ("π(1) = 3/4·π(1) + π(2)", "π(1) = 4/5", "t(0) = 1 + 1/2·t(0)", "t(0) = 2"))
+
+
+def test_a_grid_tells_lava_from_the_goal():
+    assert "entry -50  entry 20" in str(em.solve(em.catalog.volcano(), discount=1))
+
+
 def test_a_large_model_gets_a_summary_or_one_state():
     result = em.solve(em.catalog.gambler(), discount=1)
     assert "99 states with actions" in em.explain(result).text
@@ -124,6 +133,7 @@ def derivations():
         yield pytest.param(lambda build=build: em.solve(build(), discount=1), id=f"{name}-1")
         yield pytest.param(lambda build=build: em.solve(build()), id=f"{name}-regions")
     yield pytest.param(lambda: em.solve(nasty), id="labels")
+    yield pytest.param(lambda: em.chain(em.catalog.mars_rover_chain()), id="chain")
     yield pytest.param(lambda: em.value_iteration(em.catalog.forest(), 6, in_place=True), id="steps")
     yield pytest.param(lambda: em.policy_iteration(em.catalog.forest(), "cut", discount="0.9"), id="rounds")
     yield pytest.param(lambda: em.long_run(em.catalog.recycling_robot(), "uniform"), id="long-run")

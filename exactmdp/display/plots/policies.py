@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from flint import fmpq
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -18,7 +19,6 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from ...algebra.expressions import to_expression
 from ...algebra.printing import decimal, pretty
 from ...analysis.domain import Domain
 from ...analysis.evaluation import Evaluation
@@ -30,7 +30,7 @@ from ...model.mdp import MDP
 from ...model.numbers import Scope, as_expression
 from ...model.parser import canonical
 from ..values import moves
-from ..view import View, names
+from ..view import View, entry_rewards, names
 from . import style
 
 _MOST_ROW_LABELS, _MOST_WRITTEN_CELLS = 22, 11
@@ -72,33 +72,22 @@ def grid(result: Solution | Evaluation, ax: Axes | None = None) -> Axes:
         raise ExactMDPError("this plot needs a model on a grid, with a number for the discount and each parameter")
     ax, layout, actions = style.axes(ax), model.grid, moves(result)
     shades = np.full((len(layout.cells), len(layout.cells[0])), math.nan)
+    prizes = entry_rewards(model)  # such cells are left white: shaded as 0, a cliff would look like the best place
     for row, column, state in layout.places():
-        shades[row, column] = float(result.values[state])
+        shades[row, column] = math.nan if state in prizes else float(result.values[state])
     finite = shades[np.isfinite(shades)]
     scale, side = Normalize(*((finite.min(), finite.max()) if len(finite) else (0, 1))), max(shades.shape)
     image = ax.imshow(np.ma.masked_invalid(shades), cmap=colormaps["cividis"], norm=scale)
     written, darts = side <= _MOST_WRITTEN_CELLS, []
-    entering: dict[Label, set[Any]] = {}  # a terminal cell that pays on entry is worth 0, which alone says little
-    for transition in model.transitions if written else ():
-        if not model.actions(transition.next_state):
-            entering.setdefault(transition.next_state, set()).add(transition.reward)
     for row, column in product(*map(range, shades.shape)):
         if (state := layout.cells[row][column]) is None:
             ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor="white", edgecolor="0.5", hatch="////"))
             continue
         ink = "white" if np.isfinite(shades[row, column]) and scale(shades[row, column]) < 0.55 else "black"
         if written:
-            number = decimal(result.values[state], 4 if side <= 6 else 3)
-            if len(prizes := entering.get(state, ())) == 1 and 0 not in prizes:
-                ax.text(
-                    column,
-                    row + 0.22,
-                    f"entry {decimal(*prizes, 3)}",
-                    ha="center",
-                    va="center",
-                    color=ink,
-                    fontsize=min(9, 34 / side),
-                )
+            number = "entry\n" * (state in prizes) + decimal(
+                prizes.get(state, result.values[state]), 4 if side <= 6 else 3
+            )
             ax.text(
                 column,
                 row,
@@ -106,7 +95,7 @@ def grid(result: Solution | Evaluation, ax: Axes | None = None) -> Axes:
                 ha="center",
                 va="center",
                 color=ink,
-                fontsize=min(11, 42 / side**0.9, 260 / side / len(number)),
+                fontsize=min(11, 42 / side**0.9, 260 / side / len(number.split()[-1])),
             )
         if not model.actions(state):
             ax.add_patch(
@@ -163,7 +152,7 @@ def policy_map(
         position(canonical(str(name)), dict.fromkeys(bounds, 0), "symbol")
         bounds[canonical(str(name))] = (Scope().read(given[0]), Scope().read(given[1]))
     across, up = sorted(bounds, key=lambda name: name != "gamma")
-    spans = {name: _finite(*bounds[name]) for name in (across, up)}
+    spans = {name: _finite(model, name, other, bounds) for name, other in ((across, up), (up, across))}
     centres = [
         [low + (high - low) * sympy.Rational(2 * k + 1, 2 * samples) for k in range(samples)]
         for low, high in spans.values()
@@ -204,9 +193,13 @@ def policy_map(
     return ax
 
 
-def _finite(low: Any, high: Any) -> tuple[Any, Any]:
-    """A range in SymPy; an open side is cut 10 away from the other, or from 0."""
-    low, high = (None if end is None else as_expression(end) for end in (low, high))
-    if low is None and high is None:
-        return to_expression(-10), to_expression(10)
-    return high - 10 if low is None else low, low + 10 if high is None else high
+def _finite(model: MDP, name: str, other: str, bounds: Mapping[str, Any]) -> tuple[Any, Any]:
+    """A symbol's range. An infinite side is cut past the breakpoints at a high value of the other symbol."""
+    low, high = (side * sympy.oo if end is None else as_expression(end) for side, end in zip((-1, 1), bounds[name]))
+    if low.is_finite and high.is_finite:
+        return low, high
+    least, most = bounds[other]
+    probe = (least or 0) + 1 if most is None else most - 1 if least is None else least + (most - least) * fmpq(9, 10)
+    inner = [point for point in solve(model.subs({other: probe})).breakpoints if low < point < high]
+    left, right = (as_expression(Scope().read(f"{end:.3g}")) for end in style.window(low, high, inner))
+    return low if low.is_finite else left, high if high.is_finite else right
