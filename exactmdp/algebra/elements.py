@@ -79,6 +79,8 @@ def divide(top: Element, bottom: Element) -> Element:
         raise ZeroDivisionError("division by zero")
     if isinstance(bottom, Quotient):
         return top * _coprime(bottom.denominator, bottom.numerator)
+    if type(bottom) is int and bottom == 1:
+        return top
     if isinstance(top, POLYNOMIALS) and isinstance(bottom, POLYNOMIALS):
         common: Element = top.gcd(bottom)  # type: ignore[arg-type]
         return _coprime(top / common, bottom / common)

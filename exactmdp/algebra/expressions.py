@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import compress
 from typing import Any, TypeAlias
 
 import sympy
@@ -16,7 +17,7 @@ from .roots import Root, real_roots
 from .vectors import Vector
 
 Expr: TypeAlias = Any  # a SymPy expression
-_new = sympy.Basic.__new__
+_new, _ONE = sympy.Basic.__new__, fmpz(1)
 _SINGLETONS = {0: S.Zero, 1: S.One, -1: S.NegativeOne}
 
 
@@ -50,6 +51,10 @@ def integer(value: int) -> Expr:
     made = _new(Integer)
     made.p = value
     return made
+
+
+def ratio(top: int, bottom: int) -> Expr:
+    return to_expression(fmpq(top, bottom)) if top % bottom else integer(top // bottom)
 
 
 def to_expression(element: Element, symbols: Sequence[Expr] = (), known: dict[Any, Any] | None = None) -> Expr:
@@ -105,28 +110,27 @@ def _lowest_coefficient(polynomial: Element) -> Any:
 
 
 @lru_cache(maxsize=8)
-def _powers(symbol: Expr) -> list[Expr]:
-    return [S.One]
+def _powers(symbol: Expr) -> Callable[[int], Expr]:
+    return cache(symbol.__pow__)
 
 
 def _polynomial(polynomial: Element, symbols: Sequence[Expr]) -> Expr:
     if not isinstance(polynomial, fmpq_poly):
         return Add(*(Mul(to_expression(c), *map(Pow, symbols, exponents)) for exponents, c in terms(polynomial)))
-    powers = _powers(symbols[0])
-    powers += [symbols[0] ** degree for degree in range(len(powers), len(polynomial))]
-    if polynomial.denom() == 1:
-        coefficients = [integer(int(c)) for c in polynomial.numer().coeffs()]
-    else:
-        coefficients = [to_expression(c) for c in polynomial.coeffs()]
+    whole, raised = polynomial.denom() == 1, _powers(symbols[0])
+    coefficients: list[Any] = (polynomial.numer() if whole else polynomial).coeffs()
     # Add and Mul would sort their arguments again, at many times the cost. These are put in SymPy's order at once:
     # the constant, the bare powers, then the products by the class and value of their coefficients.
-    ordered = [c for c in coefficients[:1] if c is not S.Zero]
-    products = []
-    for degree, c in enumerate(coefficients[1:], 1):
-        if c is S.One:
-            ordered.append(powers[degree])
-        elif c is not S.Zero:
-            product = _new(Mul, c, powers[degree])
+    ordered, products = [], []
+    for degree in compress(range(len(coefficients)), coefficients):
+        if coefficients[degree] == _ONE:
+            ordered.append(raised(degree))
+            continue
+        c = integer(int(coefficients[degree])) if whole else to_expression(coefficients[degree])
+        if not degree:
+            ordered.append(c)
+        else:
+            product = _new(Mul, c, raised(degree))
             product.is_commutative = True
             products.append(
                 (0 if c is S.Half else 1 if c is S.NegativeOne else 2 + (c.q > 1), c.p, c.q, degree, product)

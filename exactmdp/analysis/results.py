@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 import sympy
 from flint import fmpq_mpoly, fmpq_poly, fmpz_poly
 
-from ..algebra.elements import divide, terms
-from ..algebra.expressions import Exporter, Expr, root_expression, to_expression, to_root, variables
+from ..algebra.elements import terms
+from ..algebra.expressions import Exporter, Expr, ratio, root_expression, to_expression, to_root, variables
 from ..algebra.orders import UNKNOWN, Point
 from ..algebra.vectors import Array
 from ..errors import ExactMDPError, ModelError, quoted
@@ -62,7 +62,7 @@ def state_values(table: Table, limits: Limits, symbols: Sequence[Expr]) -> Mappi
     short = type(vector.denominator) is int and abs(vector.denominator) < 2**32
     if short and limits.all_finite and set(map(type, vector.numerators)) == {int}:
         # Short numbers cost less made all at once than the bookkeeping that would make them on demand.
-        made = {top: to_expression(divide(top, vector.denominator)) for top in set(vector.numerators)}
+        made = {top: ratio(top, vector.denominator) for top in set(vector.numerators)}
         return Frozen(zip(table.states, map(made.__getitem__, vector.numerators)))
     return by_state(table, reader(limits, symbols))
 

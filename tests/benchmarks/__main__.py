@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks [peers] [features] [scale] [--seed N] [--only TEXT]
+"""python -m tests.benchmarks [scale] [peers] [features] [--seed N] [--only TEXT]
 
 Prints the tables of docs/performance.md, and exits with 1 if any two tools disagree on an answer.
 """
@@ -11,7 +11,7 @@ from importlib.metadata import version
 
 from . import features, peers, scale
 
-PARTS = {"peers": peers, "features": features, "scale": scale}
+PARTS = {"scale": scale, "peers": peers, "features": features}  # a job of scale inherits this process's memory
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
