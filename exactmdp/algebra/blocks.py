@@ -24,7 +24,7 @@ from .matrices import Matrix
 from .refinement import Refinement
 from .vectors import Array, Vector, objects, times
 
-MOST_SYMBOLIC_UNKNOWNS = 1_000
+MOST_SYMBOLIC_UNKNOWNS, MOST_MULTIVARIATE_UNKNOWNS = 1_000, 120
 _FEW_UNKNOWNS = 40  # FLINT and refinement take about equally long here
 
 
@@ -53,6 +53,8 @@ class Block:
         else:
             entries = (*self._shifted.entries.numerators, self.diagonal)
             one = next(entry**0 for entry in entries if isinstance(entry, POLYNOMIALS))
+            if self.count > MOST_MULTIVARIATE_UNKNOWNS and not isinstance(one, fmpq_poly):
+                raise LimitError(TOO_LARGE)
             found = eliminate(self._shifted, times(right.numerators, self.diagonal), one)
         return Vector(found.numerators, found.denominator * right.denominator)
 

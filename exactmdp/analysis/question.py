@@ -123,6 +123,11 @@ class Question:
 
     def answer(self, instance: Instance, order: Order, near: Answer | None = None) -> Answer:
         """Solve an instance. `near` is an answer close by, whose work may be reused."""
+        answer = self._prepared(instance, order, near)
+        _ = answer.values  # so that the call does the work and meets any limit, not a later look-up
+        return answer
+
+    def _prepared(self, instance: Instance, order: Order, near: Answer | None) -> Answer:
         if self.horizon is not None:
             horizon = Horizon(instance.process, instance.chain, order, instance.initial, self.in_place)
             horizon.check(self.horizon)

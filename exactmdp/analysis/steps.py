@@ -26,6 +26,7 @@ from .results import Result
 from .solution import solution
 
 MOST_ROUNDS = 10_000
+_PATIENCE = 200  # steps towards a threshold before asking whether it can be reached
 
 
 class _Series(Result, Sequence[Any]):
@@ -136,7 +137,19 @@ def _until(question: Question, until: Any, most: int | None) -> Steps:
         if abs(change.numerators).max() < threshold * abs(change.denominator):
             break
         before = after
+        if count == _PATIENCE and most is None:
+            _check_settling(question, threshold)
     return Steps(replace(question, horizon=count), last=last._with_steps(count))
+
+
+def _check_settling(question: Question, threshold: Any) -> None:
+    """Raise if the long-run average, which is what a step adds in the end, is itself at the threshold or above."""
+    endless = replace(question, horizon=None)
+    for rate in endless.answer(endless.generic, Order()).values.terms[:-1]:
+        if abs(rate.numerators).max() >= threshold * abs(rate.denominator):
+            raise ExactMDPError(
+                "at discount 1 these values grow without bound; give a number of steps, or see long_run"
+            )
 
 
 def policy_iteration(model: MDP, policy: Any = None, *, discount: Any = None) -> Rounds:

@@ -22,6 +22,11 @@ def test_steps_from_a_given_start_and_until_a_threshold():
     assert (len(steps), steps[-1].values["in"]) == (17, 12 * (1 - R(2, 3) ** 16))
 
 
+def test_a_threshold_that_is_never_reached():
+    with pytest.raises(em.ExactMDPError, match="grow without bound"):
+        em.value_iteration(em.catalog.forest(), until="0.001", discount=1)
+
+
 def test_sweeps_in_place_use_new_values_at_once():
     model = em.MDP([(s, "down", s - 1, 1, 1) for s in (1, 2, 3)], discount="1/2")
     assert list(em.value_iteration(model, 1)[1].values.values()) == [0, 1, 1, 1]

@@ -188,6 +188,7 @@ def test_questions_past_the_limits_are_refused():
         lambda: em.evaluate(em.MDP(w.walk(1_500))),
         lambda: em.solve(em.catalog.dice(), horizon=10**9, discount=1),
         lambda: em.solve(em.catalog.dice(), horizon=5_000),
+        lambda: em.solve(em.catalog.volcano(), horizon=200),
         lambda: em.simulate(em.catalog.dice(), "uniform", episodes=10**9),
     ):
         with pytest.raises(em.LimitError, match=r"--discount|fewer|episodes"):

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...algebra.elements import NUMBERS, size, split
+from ...algebra.elimination import MOST_TERMS, TOO_LARGE
 from ...algebra.orders import Order
 from ...algebra.vectors import Array, Vector, objects
 from ...errors import LimitError
@@ -50,11 +51,11 @@ class Horizon:
         growth = sum(size(scale) - 2 for scale in scales if isinstance(scale, NUMBERS))
         growth *= len(process) if self.in_place and len(process) < 50 else 1
         work = len(process.matrix.columns) * steps * (2_000 + steps * growth // 2) * (1 if process.numeric else steps)
+        if self._recording:  # the regions multiply with the steps, and each repeats them
+            work = max(work, len(process.matrix.columns) * steps**3 * 200_000)
         if steps > most or work > MOST_WORK:
             cure = "fewer steps, or the endless horizon" if process.numeric else "fewer steps, or a number (--discount)"
-            raise LimitError(
-                f"{steps:,} steps are too many for this model (no model may take over {most:,}); use {cure}"
-            )
+            raise LimitError(f"{steps:,} steps are too many for this model; use {cure}")
 
     def values(self, steps: int) -> Vector:
         known = max(k for k in self._kept if k <= steps) if steps < self._latest[0] else -1
@@ -63,6 +64,10 @@ class Horizon:
             values, q = self.step(values, with_q=self._recording)
             if q is not None and self._recording and count == len(self.record) + 1:
                 self.record.append((values, q - values.take(self.process.owner)))
+            if not self.process.numeric and any(
+                size(v) > MOST_TERMS for v in values.numerators if not isinstance(v, NUMBERS)
+            ):
+                raise LimitError(TOO_LARGE)
             if count < 64 or count % (1 << math.isqrt(count).bit_length()) == 0:
                 self._kept[count] = values
         self._latest = (steps, values)
