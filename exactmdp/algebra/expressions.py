@@ -164,6 +164,10 @@ class ComplexRootOf(sympy.CRootOf):  # type: ignore[misc]
 
     __slots__ = ()
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:  # SymPy's minimal_polynomial asks for this very class
+        return sympy.CRootOf
+
     def root(self) -> Root | None:
         roots = _real_roots(self.poly)
         return roots[self.index] if self.index < len(roots) else None

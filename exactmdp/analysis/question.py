@@ -88,11 +88,12 @@ class Question:
             kept = sorted(self.names, key=lambda name: name != "gamma")[:count]
             fixed = [name for name in self.names if name not in kept]
             options = " ".join("--discount VALUE" if name == "gamma" else f"--set {name}=VALUE" for name in fixed)
+            call = "discount=..." if fixed == ["gamma"] else f"model.subs({', '.join(f'{n}=...' for n in fixed)})"
             allowed = ("no free symbols", "one free symbol", "two free symbols")[count]
             raise ExactMDPError(
                 f"{task} takes {allowed}, but {', '.join(self.names)} {'are' if len(self.names) > 1 else 'is'} free; "
                 f"fix {'the others' if count else 'each'}, as in "
-                f"model.subs({', '.join(f'{name}=...' for name in fixed)}) or {options}"
+                f"{call} or {options}"
             )
 
     def need_start(self) -> None:

@@ -29,4 +29,6 @@ def test_a_root_is_sympys_own_kind_of_object():
     theirs = sympy.CRootOf(x**3 + x - 1, 0)
     assert root == theirs == root == pickle.loads(pickle.dumps(root))
     assert {root} == {theirs}
+    assert sympy.minimal_polynomial(root + 1, x) == sympy.expand((x - 1) ** 3 + x - 2)
+    assert to_root(2 * root) == real_roots(fmpz_poly([-8, 4, 0, 1]))[0]
     assert sympy.Rational(68, 100) < root < sympy.Rational(69, 100)
