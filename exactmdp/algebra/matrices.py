@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .elements import size
-from .vectors import Array, Vector
+from .vectors import Array, Vector, marks
 
 _WORKING_SIZE = 2**29  # a product is formed in slices of about this many bits
 
@@ -78,7 +78,7 @@ class Matrix:
 
     def any_in_row(self, mask: Array) -> Array:
         """Which rows have an entry that the mask marks."""
-        return np.bincount(self.rows[mask], minlength=len(self)) > 0
+        return marks(self.rows[mask], len(self))
 
     def __matmul__(self, vector: Vector) -> Vector:
         if vector.is_zero():

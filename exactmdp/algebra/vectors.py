@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -22,6 +21,11 @@ _SHARED_BITS, _SHARED_TERMS = 512, 32
 def objects(elements: Iterable[Element]) -> Array:
     """An object array of elements. ``np.array`` would take a polynomial for a row of coefficients."""
     return np.fromiter(elements, dtype=object)
+
+
+def marks(indices: Array | Sequence[int], length: int) -> Array:
+    """The mask that marks these positions."""
+    return np.bincount(np.asarray(indices, dtype=np.intp), minlength=length) > 0
 
 
 def times(array: Array, factor: Element) -> Array:
@@ -54,6 +58,11 @@ class Vector:
     @classmethod
     def zeros(cls, length: int) -> Vector:
         return cls(np.zeros(length, dtype=object))
+
+    @classmethod
+    def ones(cls, mask: Array) -> Vector:
+        """1 where the mask marks, and 0 elsewhere."""
+        return cls(mask.astype(int).astype(object))
 
     def __len__(self) -> int:
         return len(self.numerators)
@@ -125,9 +134,3 @@ def rough(numbers: Array, unit: Element) -> Array:
     except OverflowError:
         bound = abs(unit) * 10**100
         return np.asarray(np.clip(numbers, -bound, bound) / unit, dtype=float)
-
-
-def log2(number: Element) -> float:
-    """The binary logarithm of a positive rational of any size."""
-    top, bottom = split(number)
-    return math.log2(top) - math.log2(bottom)

@@ -41,7 +41,7 @@ def long_run(model: MDP, policy: Any = None, *, discount: Any = None) -> LongRun
     model = discounted(model, discount)
     uncapped = {name: replace(model.scope[name], min=None, max=None) for name in model.discount_names}
     question = Question(model.extended(Scope(model.scope | uncapped)))
-    if policy is None and len(model.table.action_codes) > len(model.states):
+    if policy is None and model.table.has_choices:
         question = question.subs({"gamma": 1})
         question.need_at_most(0, "finding the best policy for the long run")
         answer = _blackwell(question)

@@ -16,16 +16,16 @@ from ..algebra.graphs import groups, periods, reaching
 from ..algebra.linear import LinearSystem
 from ..algebra.matrices import Matrix
 from ..algebra.orders import Order
-from ..algebra.vectors import Array, Vector
+from ..algebra.vectors import Array, Vector, marks
 from ..errors import ModelError, about, quoted
-from ..model.labels import Label, is_known, position
+from ..model.labels import Label, positions
 from ..model.mdp import MDP
 from ..model.readonly import Frozen
 from .kernel.horizon import Horizon
 from .kernel.process import Process
 from .kernel.recurrence import Recurrence
 from .provisos import nonzero_conditions
-from .question import Question, whole_number
+from .question import Question, discounted, whole_number
 from .results import Result, by_state
 
 
@@ -38,8 +38,10 @@ def chain(model: MDP, policy: Any = None, *, discount: Any = None) -> Chain:
     >>> chain(MRP([["1/2", "1/2"], [1, 0]])).stationary
     ({0: 2/3, 1: 1/3},)
     """
-    choosing = policy is None and len(Question.optimum(model, discount).model.table.action_codes) > len(model.states)
-    return Chain(Question.optimum(model, discount) if choosing else Question.following(model, policy, discount))
+    model = discounted(model, discount)
+    return Chain(
+        Question(model) if policy is None and model.table.has_choices else Question.following(model, policy, None)
+    )
 
 
 class CommunicatingClass(NamedTuple):
@@ -48,14 +50,6 @@ class CommunicatingClass(NamedTuple):
     states: tuple[Label, ...]
     recurrent: bool
     period: int | None
-
-
-def _marks(indices: Any, length: int) -> Array:
-    return np.bincount(np.asarray(indices, dtype=np.intp), minlength=length) > 0
-
-
-def _ones(mask: Array) -> Vector:
-    return Vector(mask.astype(int).astype(object))
 
 
 class Chain(Result):
@@ -100,7 +94,7 @@ class Chain(Result):
         """The communicating classes, in the order of their first states."""
         process, states = self._process, self.model.states
         period = periods(process.labels, process.matrix.rows, process.matrix.columns)[0].tolist()
-        recurrent = _marks(self._recurrence.members, len(process)).tolist()
+        recurrent = marks(self._recurrence.members, len(process)).tolist()
         found = sorted((members.tolist(), length) for members, length in zip(groups(process.labels), period))
         return tuple(CommunicatingClass(tuple(states[s] for s in m), recurrent[m[0]], d or None) for m, d in found)
 
@@ -118,7 +112,7 @@ class Chain(Result):
         recurrence, count = self._recurrence, len(self._recurrence.references)
         columns = {
             self.model.states[recurrence.references[k]]: Exporter(
-                recurrence.spread(_ones(_marks([k], count))), self.symbols
+                recurrence.spread(Vector.ones(marks([k], count))), self.symbols
             )
             for k in np.argsort(recurrence.references)
         }
@@ -127,9 +121,8 @@ class Chain(Result):
     def _targets(self, targets: Any) -> Array:
         index = self.model.table.index
         if targets is None and None not in index:
-            return _marks(self._recurrence.members, len(index))
-        single = is_known(targets, index) or isinstance(targets, str) or not isinstance(targets, Iterable)
-        return _marks([position(state, index) for state in ([targets] if single else targets)], len(index))
+            return marks(self._recurrence.members, len(index))
+        return marks(positions(targets, index), len(index))
 
     def _until(self, targets: Any) -> tuple[Array, Matrix, Array]:
         """The targets, the chain stopped at them, and the states that can still reach one."""
@@ -140,13 +133,15 @@ class Chain(Result):
     def hitting_probability(self, targets: Any) -> Mapping[Label, Expr]:
         """From each state, the chance of ever being in a target state, one or several."""
         goals, stopped, hopeful = self._until(targets)
-        return self._labelled(LinearSystem(stopped.keep(hopeful[stopped.rows])).solve(_ones(goals)))
+        return self._labelled(LinearSystem(stopped.keep(hopeful[stopped.rows])).solve(Vector.ones(goals)))
 
     def hitting_time(self, targets: Any = None) -> Mapping[Label, Expr]:
         """From each state, the expected steps to a target, or to a recurrent class; oo if it may never come."""
         goals, stopped, hopeful = self._until(targets)
         unsure = reaching(stopped.rows, stopped.columns, ~hopeful)
-        return self._labelled(LinearSystem(stopped.keep(~unsure[stopped.rows])).solve(_ones(~goals & ~unsure)), unsure)
+        return self._labelled(
+            LinearSystem(stopped.keep(~unsure[stopped.rows])).solve(Vector.ones(~goals & ~unsure)), unsure
+        )
 
     def _from(self, start: Any) -> Chain:
         return Chain(replace(self.question, model=self.model.starting(start)))
@@ -193,7 +188,7 @@ class Chain(Result):
         process, first = self._ending, self._start
         matrix, endless = process.matrix, None
         if process.discount == 1:
-            recurrent = _marks(self._recurrence.members, len(process)) & ~process.terminal
+            recurrent = marks(self._recurrence.members, len(process)) & ~process.terminal
             endless = recurrent & reaching(matrix.columns, matrix.rows, first.nonzero())
             matrix = matrix.keep(~recurrent[matrix.rows])
         return self._labelled(LinearSystem(matrix.transposed(len(process)), process.discount).solve(first), endless)
@@ -203,6 +198,8 @@ def _absorbing(process: Process) -> Process:
     """The same chain, with each terminal state leading to itself."""
     matrix, ends = process.matrix, np.flatnonzero(process.terminal)
     places = np.arange(len(matrix.columns) + len(ends))
-    entries = matrix.entries.placed(places[: len(matrix.columns)], len(places)) + _ones(places >= len(matrix.columns))
+    entries = matrix.entries.placed(places[: len(matrix.columns)], len(places)) + Vector.ones(
+        places >= len(matrix.columns)
+    )
     looped = Matrix.of(len(process), np.append(matrix.rows, ends), np.append(matrix.columns, ends), entries)
     return replace(process, matrix=looped, terminal=np.zeros(len(process), dtype=bool))

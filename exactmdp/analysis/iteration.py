@@ -60,11 +60,7 @@ def iterate(
     >>> round(iterate(catalog.dice(), discount=1).values["in"], 6)
     12.0
     """
-    question = (
-        Question.optimum(model, discount, horizon)
-        if policy is None
-        else Question.following(model, policy, discount, horizon)
-    )
+    question = Question.of(model, policy, discount, horizon)
     found = run(question, tolerance, max_iterations)
     if not found.converged and (found.error_bound is not None or found.iterations == max_iterations):
         warnings.warn(f"float iteration did not reach the tolerance: {found.reason}", RuntimeWarning, stacklevel=2)

@@ -72,6 +72,13 @@ class Question:
         model, read = read_policy(question.model, policy)
         return replace(question, model=model, policy=read)
 
+    @classmethod
+    def of(cls, model: MDP, policy: Any, discount: Any, horizon: Any = None) -> Question:
+        """About the policy if one is given, and otherwise about the optimum."""
+        if policy is None:
+            return cls.optimum(model, discount, horizon)
+        return cls.following(model, policy, discount, horizon)
+
     @cached_property
     def names(self) -> list[str]:
         """The free names, which are the variables of this question's formulas, in order."""

@@ -216,7 +216,7 @@ def path(
     >>> walked.probability, walked.total
     (2/9, 4*gamma + 4)
     """
-    question = Question.optimum(model, discount) if policy is None else Question.following(model, policy, discount)
+    question = Question.of(model, policy, discount)
     walker, table, chosen = _Walker(question), model.table, question.policy
     places = [position(state, table.index) for state in states]
     if not places or (actions is not None and len(actions) != len(places) - 1):

@@ -90,13 +90,9 @@ def value_iteration(
     if steps is None and until is None:
         raise ExactMDPError("say when to stop: give a number of steps, or a threshold as `until`")
     count = 0 if steps is None else whole_number(steps, "the number of steps")
-    question = (
-        Question.optimum(model, discount, count)
-        if policy is None
-        else Question.following(model, policy, discount, count)
-    )
+    question = Question.of(model, policy, discount, count)
     question = replace(question if initial is None else _starting(question, initial), in_place=in_place)
-    if question.policy is None and len(question.names) > 1 and len(model.table.action_codes) == len(model.states):
+    if question.policy is None and len(question.names) > 1 and not model.table.has_choices:
         question = replace(question, policy=Policy.of(model.table.first_pair[:-1]))
     if until is not None:
         return _until(question, until, None if steps is None else count)

@@ -103,9 +103,9 @@ def sweep(question: Question, near: Answer | None = None, progress: Progress | N
 
 def _check_size(question: Question) -> None:
     table = question.model.table
-    if len(table.action_codes) > len(table.states) > MOST_CYCLING_STATES and (
-        len(table.states) > MOST_STATES or np.bincount(question.generic.process.labels).max() > MOST_CYCLING_STATES
-    ):
+    if not table.has_choices or len(table.states) <= MOST_CYCLING_STATES:
+        return
+    if len(table.states) > MOST_STATES or np.bincount(question.generic.process.labels).max() > MOST_CYCLING_STATES:
         raise LimitError(TOO_LARGE)
 
 

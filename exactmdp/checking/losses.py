@@ -25,7 +25,7 @@ from .identities import Place, Space
 
 def optimum(model: MDP, horizon: int | None) -> Values:
     """The optimal values. Where there is nothing to choose, any number of symbols may be free."""
-    nothing_to_choose = len(model.table.action_codes) == len(model.states)
+    nothing_to_choose = not model.table.has_choices
     return (evaluate if nothing_to_choose and len(model.symbols) > 1 else solve)(model, horizon=horizon)
 
 

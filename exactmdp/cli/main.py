@@ -61,7 +61,7 @@ def _solved(model: Any, policy: Any, horizon: int | None) -> Any:
     from .outputs import progress
 
     with progress() as report:
-        if policy is not None or (len(model.table.action_codes) == len(model.states) and len(model.symbols) > 1):
+        if policy is not None or (not model.table.has_choices and len(model.symbols) > 1):
             return evaluate(model, policy, horizon=horizon)
         return solve(model, horizon=horizon, progress=report)
 

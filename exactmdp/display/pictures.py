@@ -30,7 +30,7 @@ def picture(model: MDP, name: str, kind: str | None, *, policy: Any, states: Any
 
     from matplotlib.figure import Figure  # isort: skip
 
-    question = Question.optimum(model, None) if policy is None else Question.following(model, policy, None)
+    question = Question.of(model, policy, None)
     if policy is None:
         question.need_at_most(2, "a picture")
     choosing = sum(len(model.table.pairs(state)) > 1 for state in model.table.active)

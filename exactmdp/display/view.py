@@ -12,7 +12,7 @@ import sympy
 from ..algebra.expressions import Expr
 from ..algebra.printing import decimal
 from ..analysis.results import Result
-from ..model.labels import Label, is_known, position
+from ..model.labels import Label, positions
 from ..model.mdp import MDP
 from .document import (
     ABOUT,
@@ -46,14 +46,7 @@ class View:
     def chosen(self, model: MDP) -> Sequence[Label]:
         if self.states is None:
             return model.states
-        single = (
-            is_known(self.states, model.table.index)
-            or isinstance(self.states, str)
-            or not isinstance(self.states, Iterable)
-        )
-        return [
-            model.states[position(state, model.table.index)] for state in ([self.states] if single else self.states)
-        ]
+        return [model.states[place] for place in positions(self.states, model.table.index)]
 
     def table(
         self, header: Sequence[Cell], items: Sequence[Any], row: Callable[[Any], Sequence[Cell]], **keys: Cell

@@ -12,6 +12,7 @@ from ..algebra.expressions import to_expression
 from ..analysis.average import LongRun
 from ..analysis.chains import Chain
 from ..analysis.evaluation import Evaluation, evaluate
+from ..analysis.question import Question
 from ..analysis.solution import Region, Solution
 from ..analysis.steps import Rounds, Steps
 from ..model.labels import Label
@@ -124,8 +125,8 @@ class Working:
 
     def algebra(self, result: Any) -> Iterator[Block]:
         model = self.model
-        recurrent = result.discount == 1 and _endless(model, result.policy)
-        if recurrent:
+        question = Question.following(model, result.policy, None)
+        if result.discount == 1 and _endless(question):
             # The equations do not fix the values of states that never end; the limit does.
             free = evaluate(model, result.policy, discount=gamma)
             yield Paragraph(
@@ -138,7 +139,7 @@ class Working:
             )
             yield Equations([[*applied("V", state), EQUALS, free.values[state]] for state in self.states])
             return
-        system = linear_system(evaluate(model, result.policy).question)
+        system = linear_system(question)
         if 1 < len(self.states) <= _MOST_IN_MATRIX:
             taken = {symbol.name for symbol in system.symbols}
             p, r = (
@@ -312,8 +313,8 @@ class Working:
         yield from provisos(result.conditions)
 
 
-def _endless(model: MDP, policy: Any) -> bool:
-    chain = evaluate(model, policy).question.generic.chain
+def _endless(question: Question) -> bool:
+    chain = question.generic.chain
     assert chain is not None
     return bool(chain.trapping(~chain.terminal).any())
 

@@ -61,7 +61,7 @@ class _Export:
         self.states, self.actions = as_texts(model.states, "state"), as_texts(self.table.action_labels, "action")
         finals = any(pay != 0 for pay, ends in zip(self.pay, self.table.terminal) if ends)
         self.sink = len(self.states) if finals or self.going != 1 else None
-        self.is_chain = len(self.table.action_codes) == len(self.states)
+        self.is_chain = not self.table.has_choices
         self.targets = self.table.targets.tolist()
 
     def text(self, value: Element) -> str:

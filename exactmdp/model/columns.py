@@ -17,7 +17,7 @@ import numpy as np
 from ..algebra.elements import NUMBERS, divide, simplest
 from ..algebra.expressions import to_expression
 from ..algebra.matrices import Matrix
-from ..algebra.vectors import Array, Vector
+from ..algebra.vectors import Array, Vector, marks
 from ..errors import ExactMDPError, ModelError
 from .numbers import Binding, Number, Parameter, Scope, as_expression, brief, free_names, names_in
 from .rounding import Role
@@ -66,7 +66,7 @@ class Column:
 
     def take(self, positions: Array) -> Column:
         codes = self.codes[positions]
-        used = np.bincount(codes, minlength=len(self.numbers)) > 0
+        used = marks(codes, len(self.numbers))
         numbers = [number for number, kept in zip(self.numbers, used.tolist()) if kept]
         return Column((np.cumsum(used) - 1)[codes], numbers, self.slack[used])
 
@@ -94,7 +94,7 @@ def _totals(column: Column, starts: Array, binding: Binding) -> Vector:
     """By how much each segment's sum exceeds 1. An empty segment counts as complete."""
     values = column.vector(binding)
     sums = Vector(Matrix(starts, column.codes, values).row_sums(values.numerators), values.denominator)
-    return sums - Vector((np.diff(starts) > 0).astype(int).astype(object))
+    return sums - Vector.ones(np.diff(starts) > 0)
 
 
 def absorb_rounding(column: Column, starts: Array) -> tuple[Column, list[tuple[int, Number]]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -37,6 +37,12 @@ def position(label: Label, index: Mapping[Label, int], noun: str = "state") -> i
     if not is_known(label, index):
         raise ModelError(f"unknown {noun} {quoted(label)}; {suggestion(label, index)}")
     return index[label]
+
+
+def positions(given: Any, index: Mapping[Label, int]) -> list[int]:
+    """Where one state, or each of several, stands. A tuple that is itself a state counts as one."""
+    single = is_known(given, index) or isinstance(given, str) or not isinstance(given, Iterable)
+    return [position(state, index) for state in ([given] if single else given)]
 
 
 def _plain(label: Label) -> str:

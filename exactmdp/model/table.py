@@ -14,10 +14,10 @@ import numpy as np
 
 from ..algebra.expressions import Expr, to_expression
 from ..algebra.matrices import owners, starts_of
-from ..algebra.vectors import Array
+from ..algebra.vectors import Array, marks
 from ..errors import LimitError, ModelError, about, quoted, suggestion
 from .columns import Column, absorb_rounding, encode
-from .labels import Label, is_known, misspelling, numeric_order, position
+from .labels import Label, is_known, misspelling, numeric_order, position, positions
 from .numbers import Scope
 from .rounding import Role
 
@@ -58,6 +58,11 @@ class Table:
     def active(self) -> list[int]:
         """The states that have actions."""
         return np.flatnonzero(~self.terminal).tolist()
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether any state has more than one action."""
+        return len(self.action_codes) > len(self.states)
 
     def action(self, pair: int) -> Label:
         return self.action_labels[self.action_codes[pair]]
@@ -111,11 +116,8 @@ def _fields(transitions: Any) -> list[list[Any]]:
 
 
 def _declared(terminal: Any, index: dict[Label, int]) -> Array:
-    single = is_known(terminal, index) or isinstance(terminal, str) or not isinstance(terminal, Iterable)
-    mask = np.zeros(len(index), dtype=bool)
     with about("terminal", key="terminal"):
-        mask[[position(state, index) for state in ([terminal] if single else terminal)]] = True
-    return mask
+        return marks(positions(terminal, index), len(index))
 
 
 def build_table(transitions: Any, terminal: Any, scope: Scope) -> Table:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...algebra.graphs import distances
 from ...algebra.orders import Order
-from ...algebra.vectors import Array, Vector, rough
+from ...algebra.vectors import Array, Vector, marks, rough
 from .answers import Endless
 from .expansion import Expansion
 from .process import Process
@@ -57,7 +57,7 @@ def improvement(answer: Endless, depth: int = 0) -> tuple[int, Array, Vector, Ar
     """
     process, expansion, order, choice = answer.process, answer.expansion, answer.order, answer.choice
     assert choice is not None
-    chosen = np.bincount(choice, minlength=len(process.matrix)) > 0
+    chosen = marks(choice, len(process.matrix))
     rivals = np.flatnonzero(~chosen)
     for level in range(expansion.lowest, max(depth, 1) + 1 if expansion.recurrence else 1):
         if level == 0:
@@ -73,7 +73,7 @@ def improvement(answer: Endless, depth: int = 0) -> tuple[int, Array, Vector, Ar
                 return level, rivals, advantages, better
             answer.evidence.append(advantages)
             rivals = rivals[signs == 0]
-        answer.tight[level] = chosen | (np.bincount(rivals, minlength=len(chosen)) > 0)
+        answer.tight[level] = chosen | marks(rivals, len(chosen))
     return None
 
 
@@ -84,7 +84,7 @@ def _able_to_idle(answer: Endless, ties: Array) -> Array:
         return ties
     if process.numeric and list(process.rewards) == [0] and (answer.order.signs(bias) * process.sense >= 0).all():
         return ties[:0]
-    return np.flatnonzero(process.trapping(answer.tight[0], np.bincount(ties, minlength=len(process.matrix)) > 0))
+    return np.flatnonzero(process.trapping(answer.tight[0], marks(ties, len(process.matrix))))
 
 
 def _settled(answer: Endless) -> Endless:
@@ -93,7 +93,7 @@ def _settled(answer: Endless) -> Endless:
     assert answer.oscillation is not None and answer.choice is not None
     bias = answer.expansion.term(0)
     idling = process.trapping(allowed & (answer.order.signs(bias) == 0)[process.owner])
-    safe = ~answer.oscillation.exposed | (np.bincount(process.owner[idling], minlength=len(process)) > 0)
+    safe = ~answer.oscillation.exposed | marks(process.owner[idling], len(process))
     while True:  # keep to the pairs from which a safe state is reached for certain
         edges = allowed[matrix.rows]
         distance = distances(len(process), matrix.columns[edges], process.sources[edges], np.flatnonzero(safe))

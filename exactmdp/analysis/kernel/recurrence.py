@@ -38,7 +38,7 @@ class Recurrence:
         rows, count = self.cut.take(self.members), len(self.members)
         local = Matrix(rows.starts, np.searchsorted(self.members, rows.columns), rows.entries)
         system = LinearSystem(local.transposed(count))
-        visits = system.solve(Vector(np.isin(self.members, self.references).astype(int).astype(object))).numerators
+        visits = system.solve(Vector.ones(np.isin(self.members, self.references))).numerators
         totals = Vector(visits).placed(self.classes, len(self.references)).numerators
         self.divisors += system.divisors
         return Vector(visits) * Vector.of([divide(1, total) for total in totals], whole=len(totals) < 4).take(
